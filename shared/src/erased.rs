@@ -1,0 +1,214 @@
+//! Searches and parts with their types erased, so that the engine deals only in bytes.
+
+use std::cell::RefCell;
+use std::sync::Arc;
+
+use bytes::Bytes;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::{
+    Estimate, Find, Part, PartSpec, Plan, Results, RowSink, Search, SearchError, Stage, Table, Unit,
+};
+
+/// The most that a state, summary or answer may take.
+const MAX_ENCODED_BYTES: usize = 16 << 20;
+
+fn encode<T: Serialize>(value: &T) -> Result<Bytes, SearchError> {
+    let bytes = postcard::to_stdvec(value).map_err(SearchError::failed)?;
+    if bytes.len() > MAX_ENCODED_BYTES {
+        let size = bytes.len();
+        let message = format!("a summary of {size} bytes is over the limit of {MAX_ENCODED_BYTES}");
+        return Err(SearchError::failed(message));
+    }
+    Ok(bytes.into())
+}
+
+pub(crate) fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, SearchError> {
+    postcard::from_bytes(bytes).map_err(SearchError::damaged)
+}
+
+/// No bytes stand for the summary of no units.
+fn decode_summary<T: DeserializeOwned + Default>(bytes: &[u8]) -> Result<T, SearchError> {
+    if bytes.is_empty() { Ok(T::default()) } else { decode(bytes) }
+}
+
+type EncodedPlan = Plan<Bytes, Bytes>;
+
+/// A valid [`Search`] of any type.
+pub trait AnySearch: Send + Sync {
+    /// Its parameters as canonical JSON.
+    fn parameters(&self) -> Result<String, SearchError>;
+    /// See [`Search::ITEMS`].
+    fn items(&self) -> &'static str;
+    /// See [`Search::describe`].
+    fn describe(&self) -> String;
+    /// See [`Search::parts`].
+    fn parts(&self) -> Result<Vec<PartSpec>, SearchError>;
+    /// See [`Search::tables`].
+    fn tables(&self) -> Vec<Table>;
+    /// See [`Search::rows`].
+    fn rows(
+        &self,
+        table: &str,
+        results: &dyn Results,
+        sink: &mut RowSink<'_>,
+    ) -> Result<(), SearchError>;
+}
+
+pub(crate) struct ErasedSearch<S>(pub S);
+
+impl<S: Search> AnySearch for ErasedSearch<S> {
+    fn parameters(&self) -> Result<String, SearchError> {
+        serde_json::to_string(&self.0).map_err(SearchError::failed)
+    }
+
+    fn items(&self) -> &'static str {
+        S::ITEMS
+    }
+
+    fn describe(&self) -> String {
+        self.0.describe()
+    }
+
+    fn parts(&self) -> Result<Vec<PartSpec>, SearchError> {
+        self.0.parts()
+    }
+
+    fn tables(&self) -> Vec<Table> {
+        self.0.tables()
+    }
+
+    fn rows(
+        &self,
+        table: &str,
+        results: &dyn Results,
+        sink: &mut RowSink<'_>,
+    ) -> Result<(), SearchError> {
+        self.0.rows(table, results, sink)
+    }
+}
+
+/// A valid [`Part`] of any type, with its cache. Plans never hold a stage of no units.
+pub trait AnyPart: Send + Sync {
+    /// See [`Part::VERSION`].
+    fn version(&self) -> u32;
+    /// See [`Part::estimate`].
+    fn estimate(&self) -> Estimate;
+    /// The best of [`Part::start`], and [`Part::start_from`] each finished part in `results`.
+    fn start(&self, results: &dyn Results) -> Result<EncodedPlan, SearchError>;
+    /// See [`Part::next`].
+    fn next(&self, state: &[u8], summary: &[u8]) -> Result<EncodedPlan, SearchError>;
+    /// Merges two summaries, and says whether that [settles](Part::is_settled) the stage.
+    fn merge(&self, state: &[u8], a: &[u8], b: &[u8]) -> Result<(Bytes, bool), SearchError>;
+    /// See [`Part::find`].
+    fn find(&self, state: &[u8], summary: &[u8]) -> Result<Option<Find>, SearchError>;
+    /// Prepares to solve units of one stage.
+    fn solver(&self, state: &[u8]) -> Result<Box<dyn Solver + '_>, SearchError>;
+}
+
+/// Solves units of one stage and gathers their summaries.
+pub trait Solver {
+    /// Solves one unit.
+    fn solve(&self, index: u64, unit: &mut dyn Unit) -> Result<(), SearchError>;
+    /// Whether the units gathered so far settle the stage.
+    fn is_settled(&self) -> bool;
+    /// Hands over the summary of the units finished since the last call. It may be called from
+    /// within [`solve`](Solver::solve).
+    fn take_summary(&self) -> Result<Bytes, SearchError>;
+}
+
+pub(crate) struct ErasedPart<P: Part> {
+    part: P,
+    estimate: Estimate,
+    cache: P::Cache,
+}
+
+impl<P: Part> ErasedPart<P> {
+    pub(crate) fn open(spec: &PartSpec) -> Result<Arc<dyn AnyPart>, SearchError> {
+        let part: P = spec.read()?;
+        Ok(Arc::new(Self { estimate: part.estimate()?, part, cache: P::Cache::default() }))
+    }
+
+    fn encode_plan(&self, mut plan: Plan<P::State, P::Answer>) -> Result<EncodedPlan, SearchError> {
+        loop {
+            plan = match plan {
+                Plan::Done(answer) => return Ok(Plan::Done(encode(&answer)?)),
+                Plan::Stage(Stage { units: 0, state, .. }) => {
+                    self.part.next(state, P::Summary::default())
+                }
+                Plan::Stage(Stage { units, state, progress }) => {
+                    return Ok(Plan::Stage(Stage { units, state: encode(&state)?, progress }));
+                }
+            };
+        }
+    }
+}
+
+impl<P: Part> AnyPart for ErasedPart<P> {
+    fn version(&self) -> u32 {
+        P::VERSION
+    }
+
+    fn estimate(&self) -> Estimate {
+        self.estimate
+    }
+
+    fn start(&self, results: &dyn Results) -> Result<EncodedPlan, SearchError> {
+        let progress = |plan: &Plan<P::State, P::Answer>| match plan {
+            Plan::Stage(stage) => stage.progress.start,
+            Plan::Done(_) => f64::INFINITY,
+        };
+        let mut best = self.part.start();
+        for other in results.finished::<P>()? {
+            if self.part.builds_on(&other)
+                && let Some(answer) = results.answer(&other)?
+                && let plan = self.part.start_from(&other, answer)
+                && progress(&plan) >= progress(&best)
+            {
+                best = plan;
+            }
+        }
+        self.encode_plan(best)
+    }
+
+    fn next(&self, state: &[u8], summary: &[u8]) -> Result<EncodedPlan, SearchError> {
+        self.encode_plan(self.part.next(decode(state)?, decode_summary(summary)?))
+    }
+
+    fn merge(&self, state: &[u8], a: &[u8], b: &[u8]) -> Result<(Bytes, bool), SearchError> {
+        let mut summary = decode_summary(a)?;
+        self.part.merge(&mut summary, decode_summary(b)?);
+        Ok((encode(&summary)?, self.part.is_settled(&decode(state)?, &summary)))
+    }
+
+    fn find(&self, state: &[u8], summary: &[u8]) -> Result<Option<Find>, SearchError> {
+        Ok(self.part.find(&decode(state)?, &decode_summary(summary)?))
+    }
+
+    fn solver(&self, state: &[u8]) -> Result<Box<dyn Solver + '_>, SearchError> {
+        Ok(Box::new(StageSolver { of: self, state: decode(state)?, summary: RefCell::default() }))
+    }
+}
+
+struct StageSolver<'a, P: Part> {
+    of: &'a ErasedPart<P>,
+    state: P::State,
+    summary: RefCell<P::Summary>,
+}
+
+impl<P: Part> Solver for StageSolver<'_, P> {
+    fn solve(&self, index: u64, unit: &mut dyn Unit) -> Result<(), SearchError> {
+        let summary = self.of.part.solve(&self.state, index, &self.of.cache, unit)?;
+        self.of.part.merge(&mut self.summary.borrow_mut(), summary);
+        Ok(())
+    }
+
+    fn is_settled(&self) -> bool {
+        self.of.part.is_settled(&self.state, &self.summary.borrow())
+    }
+
+    fn take_summary(&self) -> Result<Bytes, SearchError> {
+        encode(&self.summary.take())
+    }
+}

@@ -1,0 +1,45 @@
+//! Why a search could not go on.
+
+use std::error::Error;
+
+use crate::BlockId;
+
+type Cause = Box<dyn Error + Send + Sync>;
+
+/// Why a search could not go on.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum SearchError {
+    /// The user's options or files are wrong. The message names the cause, place and remedy.
+    #[error(transparent)]
+    BadInput(Cause),
+    /// The engine wants the thread back. Pass it up with `?`.
+    #[error("stopped")]
+    Stopped,
+    /// A block that the search asked for was never published.
+    #[error("block {0} does not exist")]
+    MissingBlock(BlockId),
+    /// Stored or received bytes are not what the search wrote.
+    #[error("damaged data")]
+    Damaged(#[source] Cause),
+    /// Anything else.
+    #[error(transparent)]
+    Failed(Cause),
+}
+
+impl SearchError {
+    /// Blames the user's options or files.
+    pub fn bad_input(cause: impl Into<Cause>) -> Self {
+        Self::BadInput(cause.into())
+    }
+
+    /// Blames stored or received bytes.
+    pub fn damaged(cause: impl Into<Cause>) -> Self {
+        Self::Damaged(cause.into())
+    }
+
+    /// Reports any other failure.
+    pub fn failed(cause: impl Into<Cause>) -> Self {
+        Self::Failed(cause.into())
+    }
+}

@@ -1,0 +1,159 @@
+//! The searches that a binary knows, found by name.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use clap::{ArgMatches, Args, Command, FromArgMatches};
+use serde::{Deserialize, Serialize};
+
+use crate::erased::{AnyPart, AnySearch, ErasedPart, ErasedSearch};
+use crate::{Explanation, Game, Id, Inputs, Part, PartSpec, Results, Search, SearchError};
+
+type Opened<T> = Result<Arc<T>, SearchError>;
+
+/// The searches that a binary knows.
+#[derive(Clone, Default)]
+pub struct Registry {
+    searches: BTreeMap<&'static str, SearchEntry>,
+    parts: BTreeMap<&'static str, PartEntry>,
+    games: BTreeMap<&'static str, GameEntry>,
+}
+
+#[derive(Clone)]
+struct SearchEntry {
+    add_flags: fn(Command) -> Command,
+    from_flags: fn(&ArgMatches, &mut Inputs) -> Opened<dyn AnySearch>,
+    from_json: fn(&str) -> Opened<dyn AnySearch>,
+}
+
+#[derive(Clone)]
+struct PartEntry {
+    version: u32,
+    open: fn(&PartSpec) -> Opened<dyn AnyPart>,
+}
+
+#[derive(Clone)]
+struct GameEntry {
+    add_flags: fn(Command) -> Command,
+    explain: fn(&ArgMatches, &dyn Results) -> Result<Explanation, SearchError>,
+}
+
+/// A [`Search`] of any type, written out.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct JobSpec {
+    /// Its [`Search::NAME`].
+    pub search: String,
+    /// Its parameters as JSON.
+    pub parameters: String,
+}
+
+impl JobSpec {
+    /// The job's identity, if the parameters are canonical.
+    pub fn id(&self) -> Id {
+        Id::of(&[b"job", self.search.as_bytes(), self.parameters.as_bytes()])
+    }
+}
+
+impl Registry {
+    /// Adds a search, with its parts and games.
+    pub fn search<S: Search>(&mut self) -> &mut Self {
+        let entry = SearchEntry {
+            add_flags: S::Options::augment_args,
+            from_flags: |flags, inputs| {
+                let options =
+                    S::Options::from_arg_matches(flags).map_err(SearchError::bad_input)?;
+                validated(S::from_options(options, inputs)?)
+            },
+            from_json: |json| {
+                validated::<S>(serde_json::from_str(json).map_err(SearchError::bad_input)?)
+            },
+        };
+        self.searches.insert(S::NAME, entry);
+        S::register(self);
+        self
+    }
+
+    /// Adds a type of part.
+    pub fn part<P: Part>(&mut self) -> &mut Self {
+        self.parts.insert(P::KIND, PartEntry { version: P::VERSION, open: ErasedPart::<P>::open });
+        self
+    }
+
+    /// Adds a game to `nimgrid solve`.
+    pub fn game<G: Game>(&mut self) -> &mut Self {
+        let entry = GameEntry {
+            add_flags: G::augment_args,
+            explain: |flags, results| {
+                G::from_arg_matches(flags).map_err(SearchError::bad_input)?.explain(results)
+            },
+        };
+        self.games.insert(G::NAME, entry);
+        self
+    }
+}
+
+/// For nimgrid's own crates; see [`engine`](crate::engine).
+#[doc(hidden)]
+impl Registry {
+    /// One subcommand for each search.
+    pub fn search_commands(&self) -> impl Iterator<Item = Command> {
+        self.searches.iter().map(|(name, entry)| (entry.add_flags)(Command::new(name)))
+    }
+
+    /// One subcommand for each game.
+    pub fn game_commands(&self) -> impl Iterator<Item = Command> {
+        self.games.iter().map(|(name, entry)| (entry.add_flags)(Command::new(name)))
+    }
+
+    /// Each kind of part with its version.
+    pub fn versions(&self) -> impl Iterator<Item = (&'static str, u32)> {
+        self.parts.iter().map(|(kind, entry)| (*kind, entry.version))
+    }
+
+    /// The job that a search's flags describe.
+    pub fn job_from_flags(
+        &self,
+        search: &str,
+        flags: &ArgMatches,
+        inputs: &mut Inputs,
+    ) -> Result<JobSpec, SearchError> {
+        let job = (look_up(&self.searches, "search", search)?.from_flags)(flags, inputs)?;
+        Ok(JobSpec { search: search.to_owned(), parameters: job.parameters()? })
+    }
+
+    /// Reads and validates a job.
+    pub fn open_search(&self, spec: &JobSpec) -> Opened<dyn AnySearch> {
+        (look_up(&self.searches, "search", &spec.search)?.from_json)(&spec.parameters)
+    }
+
+    /// Reads and validates a part.
+    pub fn open_part(&self, spec: &PartSpec) -> Opened<dyn AnyPart> {
+        (look_up(&self.parts, "kind of part", &spec.kind)?.open)(spec)
+    }
+
+    /// Explains the position that a game's flags describe.
+    pub fn explain(
+        &self,
+        game: &str,
+        flags: &ArgMatches,
+        results: &dyn Results,
+    ) -> Result<Explanation, SearchError> {
+        (look_up(&self.games, "game", game)?.explain)(flags, results)
+    }
+}
+
+fn validated<S: Search>(search: S) -> Opened<dyn AnySearch> {
+    search.parts()?;
+    Ok(Arc::new(ErasedSearch(search)))
+}
+
+fn look_up<'a, T>(
+    entries: &'a BTreeMap<&'static str, T>,
+    what: &str,
+    name: &str,
+) -> Result<&'a T, SearchError> {
+    entries.get(name).ok_or_else(|| {
+        let known: Vec<&str> = entries.keys().copied().collect();
+        SearchError::bad_input(format!("no {what} is called '{name}'; try {}", known.join(", ")))
+    })
+}

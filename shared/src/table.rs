@@ -1,0 +1,124 @@
+//! The tables in which results are read.
+
+use std::fmt;
+
+use crate::SearchError;
+
+/// The name and columns of a table.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Table {
+    /// What `--table` calls it.
+    pub name: String,
+    /// Its columns, in order.
+    pub columns: Vec<Column>,
+}
+
+impl Table {
+    /// A table from the name and meaning of each column.
+    pub fn new(name: &str, columns: &[(&str, &str)]) -> Self {
+        let columns = columns.iter().map(|(name, meaning)| Column::new(name, meaning)).collect();
+        Self { name: name.to_owned(), columns }
+    }
+}
+
+/// One column of a [`Table`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Column {
+    /// A name that works unquoted in SQL.
+    pub name: String,
+    /// What it holds, in a few words.
+    pub meaning: String,
+}
+
+impl Column {
+    /// A column with this name and meaning.
+    pub fn new(name: &str, meaning: &str) -> Self {
+        Self { name: name.to_owned(), meaning: meaning.to_owned() }
+    }
+}
+
+/// One value for each column.
+pub type Row = Vec<Value>;
+
+/// Takes rows one at a time, and fails when its reader has gone.
+pub type RowSink<'a> = dyn FnMut(Row) -> Result<(), SearchError> + 'a;
+
+/// One cell of a table.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Value {
+    /// Unknown, or not applicable.
+    Null,
+    /// An exact whole number.
+    Integer(i128),
+    /// An approximation, such as an exponent.
+    Real(f64),
+    /// Anything else: a set, a position, a fraction.
+    Text(String),
+}
+
+impl Value {
+    /// An approximation rounded to `decimals` places, so that it prints alike on every machine.
+    pub fn rounded(value: f64, decimals: i32) -> Self {
+        let scale = 10_f64.powi(decimals);
+        // Adding zero turns -0 into 0.
+        if value.is_finite() {
+            Self::Real((value * scale).round() / scale + 0.0)
+        } else {
+            Self::Null
+        }
+    }
+}
+
+impl fmt::Display for Value {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Null => Ok(()),
+            Self::Integer(value) => value.fmt(f),
+            Self::Real(value) => value.fmt(f),
+            Self::Text(value) => value.fmt(f),
+        }
+    }
+}
+
+macro_rules! integer_values {
+    ($($integer:ty),*) => {$(
+        impl From<$integer> for Value {
+            fn from(value: $integer) -> Self {
+                Self::Integer(value as i128)
+            }
+        }
+    )*};
+}
+
+integer_values!(u8, u16, u32, u64, usize, i32, i64, i128);
+
+impl From<u128> for Value {
+    fn from(value: u128) -> Self {
+        i128::try_from(value).map_or_else(|_| Self::Text(value.to_string()), Self::Integer)
+    }
+}
+
+impl From<String> for Value {
+    fn from(value: String) -> Self {
+        Self::Text(value)
+    }
+}
+
+impl From<&str> for Value {
+    fn from(value: &str) -> Self {
+        Self::Text(value.to_owned())
+    }
+}
+
+impl<T: Into<Value>> From<Option<T>> for Value {
+    fn from(value: Option<T>) -> Self {
+        value.map_or(Self::Null, Into::into)
+    }
+}
+
+/// Builds a [`Row`] from anything that converts to a [`Value`].
+#[macro_export]
+macro_rules! row {
+    ($($value:expr),* $(,)?) => { vec![$($crate::Value::from($value)),*] };
+}
