@@ -11,8 +11,8 @@ use crate::{
     Estimate, Find, Part, PartSpec, Plan, Results, RowSink, Search, SearchError, Stage, Table, Unit,
 };
 
-/// The most that a state, summary or answer may take.
-const MAX_ENCODED_BYTES: usize = 16 << 20;
+/// The most that a state, summary, answer or checkpoint may take.
+pub const MAX_ENCODED_BYTES: usize = 16 << 20;
 
 fn encode<T: Serialize>(value: &T) -> Result<Bytes, SearchError> {
     let bytes = postcard::to_stdvec(value).map_err(SearchError::failed)?;
@@ -211,4 +211,15 @@ impl<P: Part> Solver for StageSolver<'_, P> {
     fn take_summary(&self) -> Result<Bytes, SearchError> {
         encode(&self.summary.take())
     }
+}
+
+/// The table that a user asked for; an empty name means the first.
+pub fn choose_table(search: &dyn AnySearch, name: &str) -> Result<Table, SearchError> {
+    let tables = search.tables();
+    let found =
+        tables.iter().find(|table| name.is_empty() || table.name.eq_ignore_ascii_case(name));
+    found.cloned().ok_or_else(|| {
+        let names: Vec<&str> = tables.iter().map(|table| &table.name[..]).collect();
+        SearchError::bad_input(format!("this job has no table '{name}'; try {}", names.join(", ")))
+    })
 }

@@ -1,0 +1,76 @@
+//! Dialling a coordinator.
+
+use std::time::Duration;
+
+use tonic::metadata::AsciiMetadataValue;
+use tonic::service::Interceptor;
+use tonic::service::interceptor::InterceptedService;
+use tonic::transport::{Channel, Endpoint};
+use tonic::{Request, Status};
+
+use crate::v1::jobs_client::JobsClient;
+use crate::v1::parts_client::PartsClient;
+use crate::v1::work_client::WorkClient;
+use crate::{Access, AccessError, FLOW_WINDOW_BYTES, FRAME_BYTES, MAX_MESSAGE_BYTES};
+
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
+const PING_EVERY: Duration = Duration::from_secs(10);
+const PING_TIMEOUT: Duration = Duration::from_secs(20);
+
+/// A channel that adds the credential to each call.
+pub type Transport = InterceptedService<Channel, Bearer>;
+
+/// The way to one coordinator. It dials on the first call, and clones share the socket.
+#[derive(Clone)]
+pub struct Connection(Transport);
+
+#[derive(Clone)]
+pub struct Bearer(AsciiMetadataValue);
+
+impl Interceptor for Bearer {
+    fn call(&mut self, mut request: Request<()>) -> Result<Request<()>, Status> {
+        request.metadata_mut().insert("authorization", self.0.clone());
+        Ok(request)
+    }
+}
+
+impl Connection {
+    /// Prepares to dial. This needs a Tokio runtime.
+    pub fn new(access: &Access) -> Result<Self, AccessError> {
+        let mut bearer: AsciiMetadataValue =
+            format!("Bearer {}", access.token).parse().map_err(|_| AccessError::Token)?;
+        bearer.set_sensitive(true);
+        let channel = Endpoint::from_shared(format!("http://{}", access.address))
+            .ok()
+            .filter(|endpoint| endpoint.uri().port().is_some())
+            .ok_or_else(|| AccessError::Address(access.address.clone()))?
+            .connect_timeout(CONNECT_TIMEOUT)
+            .http2_keep_alive_interval(PING_EVERY)
+            .keep_alive_timeout(PING_TIMEOUT)
+            .initial_stream_window_size(FLOW_WINDOW_BYTES)
+            .initial_connection_window_size(2 * FLOW_WINDOW_BYTES)
+            .max_frame_size(FRAME_BYTES)
+            .connect_lazy();
+        Ok(Self(InterceptedService::new(channel, Bearer(bearer))))
+    }
+
+    /// The channel itself, for the health and reflection services.
+    pub fn transport(&self) -> Transport {
+        self.0.clone()
+    }
+
+    /// A client of the `Jobs` service.
+    pub fn jobs(&self) -> JobsClient<Transport> {
+        JobsClient::new(self.transport()).max_decoding_message_size(MAX_MESSAGE_BYTES)
+    }
+
+    /// A client of the `Parts` service.
+    pub fn parts(&self) -> PartsClient<Transport> {
+        PartsClient::new(self.transport()).max_decoding_message_size(MAX_MESSAGE_BYTES)
+    }
+
+    /// A client of the `Work` service.
+    pub fn work(&self) -> WorkClient<Transport> {
+        WorkClient::new(self.transport()).max_decoding_message_size(MAX_MESSAGE_BYTES)
+    }
+}

@@ -1,0 +1,117 @@
+#!/usr/bin/env bash
+# Installs whatever building nimgrid needs and this machine lacks, and says what it installs.
+#
+# RocksDB goes to NIMGRID_DEPS (default ~/.local/share/nimgrid), once for all checkouts and Cargo
+# profiles, and .cargo/config.toml points Cargo at it. NIMGRID_ROCKSDB=bundled skips conda-forge.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+# The version that Cargo.lock's bindings were made for.
+rocksdb_version=$(sed -n '/^name = "librocksdb-sys"$/{n;s/.*+\(.*\)"/\1/p;}' Cargo.lock)
+deps=${NIMGRID_DEPS:-${XDG_DATA_HOME:-$HOME/.local/share}/nimgrid}
+prebuilt=$deps/rocksdb-$rocksdb_version
+bundled=$deps/rocksdb-$rocksdb_version-bundled
+PATH=$PATH:$HOME/.cargo/bin:$deps/bin
+
+say() { printf 'setup: %s\n' "$*" >&2; }
+die() { say "$*"; exit 1; }
+has() { command -v "$1" >/dev/null; }
+as_root() { if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi; }
+
+# install_package WHAT DEBIAN_NAME FEDORA_NAME
+install_package() {
+    if has apt-get; then
+        say "installing $2 with apt-get ($1)"
+        [ -n "${apt_updated:-}" ] || as_root apt-get update -qq
+        apt_updated=yes
+        as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$2" >/dev/null
+    elif has dnf; then
+        say "installing $3 with dnf ($1)"
+        as_root dnf install -y -q "$3"
+    else
+        die "please install $1, then run this again"
+    fi
+}
+
+# bindgen needs Clang's own headers as well as its library.
+has_libclang() {
+    [ -n "${LIBCLANG_PATH:-}" ] || [ "$(uname)" = Darwin ] ||
+        { compgen -G '/usr/lib/llvm-*/lib/libclang.so*' || compgen -G '/usr/lib*/libclang.so*'; } >/dev/null
+}
+
+need_curl() {
+    has curl || install_package "a downloader" curl curl
+    [ -e /etc/ssl/certs/ca-certificates.crt ] || ! has apt-get ||
+        install_package "certificates for downloads" ca-certificates ca-certificates
+}
+
+install_tools() {
+    has c++ || install_package "a C++ compiler" g++ gcc-c++
+    has_libclang || install_package "libclang, for RocksDB's bindings" libclang-dev clang-devel
+    if ! has cargo; then
+        need_curl
+        say "installing Rust with rustup, in ~/.cargo and ~/.rustup"
+        curl --proto '=https' -sSf https://sh.rustup.rs | sh -s -- -y -q --no-modify-path
+    fi
+}
+
+install_linters() {
+    has shellcheck || install_package "a linter for these scripts" shellcheck ShellCheck
+    if ! { cargo fmt --version && cargo clippy --version; } >/dev/null 2>&1; then
+        say "installing rustfmt and clippy with rustup"
+        rustup component add rustfmt clippy
+    fi
+}
+
+install_prebuilt_rocksdb() {
+    local conda
+    [ "${NIMGRID_ROCKSDB:-}" != bundled ] || return 1
+    if ! conda=$(command -v micromamba || command -v mamba || command -v conda); then
+        need_curl
+        has bzip2 || install_package "bzip2, to unpack micromamba" bzip2 bzip2
+        say "installing micromamba in $deps/bin, to reach conda-forge"
+        curl -sSfL --connect-timeout 10 "https://micro.mamba.pm/api/micromamba/$(conda_platform)/latest" |
+            tar -xj -C "$deps" bin/micromamba || return 1
+        conda=$deps/bin/micromamba
+    fi
+    say "installing RocksDB $rocksdb_version from conda-forge in $prebuilt"
+    rm -rf "$prebuilt"
+    "$conda" create -y -q -p "$prebuilt" --override-channels -c conda-forge \
+        "rocksdb=$rocksdb_version=*default" >&2 && touch "$prebuilt/complete"
+}
+
+conda_platform() {
+    case "$(uname -sm)" in
+        "Darwin arm64") echo osx-arm64 ;;
+        "Darwin x86_64") echo osx-64 ;;
+        "Linux x86_64") echo linux-64 ;;
+        *) echo "linux-$(uname -m)" ;;
+    esac
+}
+
+build_bundled_rocksdb() {
+    say "compiling the bundled RocksDB into $bundled; this takes about half an hour of CPU, once"
+    rm -f .cargo/config.toml
+    cargo build --locked --release -p librocksdb-sys --target-dir "$bundled/build"
+    mkdir -p "$bundled/lib"
+    cp "$bundled"/build/release/build/librocksdb-sys-*/out/librocksdb.a "$bundled/lib"
+    rm -rf "$bundled/build"
+    touch "$bundled/complete"
+}
+
+cargo_config() {
+    printf '# Written by scripts/setup.sh.\n[env]\n'
+    if [ -e "$prebuilt/complete" ]; then
+        printf "ROCKSDB_LIB_DIR = '''%s'''\n" "$prebuilt/lib"
+    else
+        printf "ROCKSDB_LIB_DIR = '''%s'''\nROCKSDB_STATIC = '1'\n" "$bundled/lib"
+    fi
+}
+
+install_tools
+[ "${1:-}" != --linters ] || install_linters
+if [ -z "${ROCKSDB_LIB_DIR:-}" ]; then
+    mkdir -p "$deps" .cargo
+    [ -e "$prebuilt/complete" ] || [ -e "$bundled/complete" ] || install_prebuilt_rocksdb || build_bundled_rocksdb
+    cargo_config | cmp -s - .cargo/config.toml || cargo_config >.cargo/config.toml
+fi
