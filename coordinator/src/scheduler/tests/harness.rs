@@ -1,0 +1,269 @@
+//! A scheduler with a toy search, pretend workers and a virtual clock.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use nimgrid_proto::v1::{self, report::Outcome};
+use nimgrid_shared::engine::JobSpec;
+use nimgrid_shared::{
+    Estimate, Inputs, Local, Part, PartSpec, Plan, Registry, Results, RowSink, Search, SearchError,
+    Stage, Table, Unit,
+};
+use serde::{Deserialize, Serialize};
+
+use crate::records::{Snapshot, Write};
+use crate::scheduler::{JobError, NewJob, NewPart, Order, Scheduler, Timing, WorkerId};
+
+pub const MEMORY: u64 = 1000;
+
+/// Adds up a number for each unit of each stage, so a unit counted twice or never shows.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Sum {
+    pub stages: u64,
+    pub units: u64,
+    /// A stage is settled once its sum reaches this.
+    pub enough: Option<u64>,
+    pub memory: u64,
+}
+
+impl Sum {
+    pub fn of(stages: u64, units: u64) -> Self {
+        Self { stages, units, ..Self::default() }
+    }
+
+    pub fn term(stage: u64, unit: u64) -> u64 {
+        (stage + 1) * (unit % 1000 + 1).pow(2)
+    }
+
+    fn plan(&self, stage: u64, total: u64) -> Plan<(u64, u64), u64> {
+        let at = |stage: u64| stage as f64 / self.stages as f64;
+        match stage < self.stages {
+            true => Plan::Stage(Stage {
+                units: self.units,
+                state: (stage, total),
+                progress: at(stage)..at(stage + 1),
+            }),
+            false => Plan::Done(total),
+        }
+    }
+}
+
+impl Part for Sum {
+    const KIND: &str = "sum";
+    const VERSION: u32 = 1;
+    type State = (u64, u64);
+    type Summary = u64;
+    type Answer = u64;
+    type Cache = ();
+
+    fn estimate(&self) -> Result<Estimate, SearchError> {
+        let size = u128::from(self.stages * self.units);
+        Ok(Estimate { size, seconds: size as f64, least_memory: self.memory, disk: 10, memory: 0 })
+    }
+
+    fn start(&self) -> Plan<(u64, u64), u64> {
+        self.plan(0, 0)
+    }
+
+    fn next(&self, (stage, total): (u64, u64), sum: u64) -> Plan<(u64, u64), u64> {
+        self.plan(stage + 1, total + sum)
+    }
+
+    fn solve(
+        &self,
+        at: &(u64, u64),
+        unit: u64,
+        _: &(),
+        _: &mut dyn Unit,
+    ) -> Result<u64, SearchError> {
+        Ok(Self::term(at.0, unit))
+    }
+
+    fn merge(&self, sum: &mut u64, other: u64) {
+        *sum += other;
+    }
+
+    fn is_settled(&self, _: &(u64, u64), sum: &u64) -> bool {
+        self.enough.is_some_and(|enough| *sum >= enough)
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct Sums(Vec<Sum>);
+
+#[derive(clap::Args)]
+struct NoOptions;
+
+impl Search for Sums {
+    const NAME: &str = "sums";
+    const ITEMS: &str = "terms";
+    type Options = NoOptions;
+
+    fn register(registry: &mut Registry) {
+        registry.part::<Sum>();
+    }
+
+    fn from_options(_: NoOptions, _: &mut Inputs) -> Result<Self, SearchError> {
+        Ok(Self(vec![]))
+    }
+
+    fn describe(&self) -> String {
+        format!("of {}", self.0.len())
+    }
+
+    fn parts(&self) -> Result<Vec<PartSpec>, SearchError> {
+        self.0.iter().map(PartSpec::of).collect()
+    }
+
+    fn tables(&self) -> Vec<Table> {
+        vec![]
+    }
+
+    fn rows(&self, _: &str, _: &dyn Results, _: &mut RowSink<'_>) -> Result<(), SearchError> {
+        Ok(())
+    }
+}
+
+/// A lease as its worker knows it, which may be out of date.
+#[derive(Clone, Debug)]
+pub struct Held {
+    pub worker: WorkerId,
+    pub lease: v1::Lease,
+}
+
+pub struct Harness {
+    pub scheduler: Scheduler,
+    pub registry: Registry,
+    pub now: Duration,
+    /// Every write so far.
+    pub writes: Vec<Write>,
+    /// Every order but leases.
+    pub orders: Vec<(WorkerId, Order)>,
+}
+
+impl Harness {
+    pub fn new() -> Self {
+        Self::restored(Snapshot::default(), true)
+    }
+
+    pub fn restored(snapshot: Snapshot, awake: bool) -> Self {
+        let mut registry = Registry::default();
+        registry.search::<Sums>();
+        let scheduler = Scheduler::restore(snapshot, &registry, Timing::default(), awake).unwrap();
+        Self { scheduler, registry, now: Duration::ZERO, writes: vec![], orders: vec![] }
+    }
+
+    pub fn new_job(&self, name: &str, parts: &[Sum]) -> NewJob {
+        let parameters = serde_json::to_string(parts).unwrap();
+        let spec = JobSpec { search: "sums".into(), parameters };
+        let search = self.registry.open_search(&spec).unwrap();
+        let new_part = |spec: PartSpec| {
+            let rules = self.registry.open_part(&spec).unwrap();
+            NewPart { plan: rules.start(&Local::default()).unwrap(), spec, rules }
+        };
+        let parts = search.parts().unwrap().into_iter().map(new_part).collect();
+        let name = Some(name.to_owned()).filter(|name| !name.is_empty());
+        NewJob { name, spec, search, parts, inputs: vec![], submitted: 0, free_space: None }
+    }
+
+    pub fn submit(&mut self, name: &str, parts: &[Sum]) -> Result<String, JobError> {
+        self.scheduler.on_submit(self.new_job(name, parts))
+    }
+
+    pub fn join(&mut self, threads: u32) -> WorkerId {
+        let hello = v1::Hello { name: "w".into(), threads, memory: MEMORY, ..Default::default() };
+        self.scheduler.on_hello(hello, self.now)
+    }
+
+    /// Asks for one lease.
+    pub fn want(&mut self, worker: WorkerId) -> Option<Held> {
+        self.scheduler.on_want(worker, self.now);
+        self.end_batch().pop()
+    }
+
+    /// Reports the first `units` of a lease, which took `seconds`.
+    pub fn finish(&mut self, held: &mut Held, units: u64, seconds: f64, release: bool) {
+        let (stage, _): (u64, u64) = postcard::from_bytes(&held.lease.state).unwrap();
+        let range = held.lease.start..held.lease.start + units;
+        let sum: u64 = range.map(|unit| Sum::term(stage, unit)).sum();
+        let summary = postcard::to_stdvec(&sum).unwrap().into();
+        held.lease.start += units;
+        self.report(held, Outcome::Finished(v1::Finished { units, summary }), seconds, release);
+    }
+
+    pub fn finish_all(&mut self, mut held: Held, seconds: f64) {
+        let units = held.lease.end - held.lease.start;
+        self.finish(&mut held, units, seconds, true);
+    }
+
+    pub fn checkpoint(&mut self, held: &mut Held, state: &'static str) {
+        held.lease.end = held.lease.start + 1;
+        let checkpoint = v1::Checkpoint { state: state.into(), progress: 0.5 };
+        self.report(held, Outcome::Checkpoint(checkpoint), 1.0, false);
+    }
+
+    pub fn report(&mut self, held: &Held, outcome: Outcome, seconds: f64, release: bool) {
+        let (epoch, micros, outcome) = (held.lease.epoch, (seconds * 1e6) as u64, Some(outcome));
+        let report =
+            v1::Report { epoch, wall_micros: micros, cpu_micros: micros, release, outcome };
+        self.scheduler.on_report(held.worker, report, vec![], self.now);
+    }
+
+    /// Lets one worker do all there is to do.
+    pub fn run_out(&mut self) {
+        let worker = self.join(1);
+        while let Some(held) = self.want(worker) {
+            self.finish_all(held, 0.001);
+        }
+        self.scheduler.on_disconnect(worker);
+    }
+
+    pub fn pass(&mut self, seconds: u64) {
+        self.now += Duration::from_secs(seconds);
+        self.scheduler.on_tick(self.now);
+    }
+
+    pub fn job(&self, name: &str) -> v1::Job {
+        self.scheduler.status(name).unwrap()
+    }
+
+    /// Returns the leases granted.
+    pub fn end_batch(&mut self) -> Vec<Held> {
+        let effects = self.scheduler.end_batch();
+        self.check_invariants();
+        self.writes.extend(effects.writes);
+        let mut granted = vec![];
+        for (worker, order) in effects.orders {
+            match order {
+                Order::Lease(lease) => granted.push(Held { worker, lease }),
+                other => self.orders.push((worker, other)),
+            }
+        }
+        granted
+    }
+
+    /// Each unit is in exactly one place, and the counts of leases agree with the leases.
+    fn check_invariants(&self) {
+        let Scheduler { parts, leases, jobs, workers, .. } = &self.scheduler;
+        for part in parts.values() {
+            let leased = leases.values().filter(|lease| lease.part == part.id).map(|l| &l.units);
+            let places = leased.chain(part.free.iter()).chain(part.record.done.iter());
+            let mut ranges: Vec<_> = places.collect();
+            ranges.sort_by_key(|range| range.start);
+            let end = ranges.iter().fold(0, |end, range| {
+                assert!(range.start == end && !range.is_empty(), "{ranges:?}");
+                range.end
+            });
+            assert_eq!(end, part.stage.as_ref().map_or(0, |stage| stage.units));
+        }
+        let mut by_job = BTreeMap::new();
+        for lease in leases.values() {
+            assert!(jobs[&lease.job].is_active());
+            *by_job.entry(&lease.job).or_insert(0) += 1;
+        }
+        assert!(
+            jobs.iter().all(|(name, job)| job.leases == by_job.get(name).copied().unwrap_or(0))
+        );
+        assert_eq!(workers.values().map(|w| w.shown.leases as usize).sum::<usize>(), leases.len());
+    }
+}
