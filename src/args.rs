@@ -1,0 +1,223 @@
+//! The command line. Searches and games add their own subcommands through the registry.
+
+use std::path::PathBuf;
+
+use clap::error::ErrorKind;
+use clap::parser::ValueSource;
+use clap::{ArgMatches, Args, CommandFactory, FromArgMatches, Parser, Subcommand};
+use nimgrid_shared::Registry;
+
+use crate::client::Target;
+use crate::exit::BadInput;
+use crate::output::Format;
+use crate::request::{JobArgs, check_job_file};
+use crate::resources::Resources;
+
+/// Very large exact searches in combinatorial game theory, on a laptop or a cluster
+#[derive(Parser)]
+#[command(version, after_help = example("nimgrid run periods --max-move 1..24"))]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+    /// The directory that holds jobs and results
+    #[arg(long, global = true, value_name = "DIR", env = "NIMGRID_STORE")]
+    #[arg(default_value = "nimgrid-store", help_heading = "Global options")]
+    store: PathBuf,
+    /// A coordinator's access.json, in place of --store
+    #[arg(long, global = true, value_name = "FILE", help_heading = "Global options")]
+    access: Option<PathBuf>,
+    /// How to print data
+    #[arg(long, global = true, value_enum, ignore_case = true, default_value = "table")]
+    #[arg(help_heading = "Global options")]
+    pub format: Format,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Run a search on this machine; the same command resumes it, or prints its result
+    #[command(after_help = example("nimgrid run periods --max-move 1..30 --name hunt"))]
+    Run(RunArgs),
+    /// Give a search to a coordinator
+    #[command(after_help = example("nimgrid submit periods --max-move 1..40 --store hunt --wait"))]
+    Submit(SubmitArgs),
+    /// Keep a store open, and hand its jobs out to workers
+    #[command(after_help = example("nimgrid coordinator --store hunt --listen 0.0.0.0:7070"))]
+    Coordinator(CoordinatorArgs),
+    /// Compute for a coordinator
+    #[command(after_help = example("nimgrid worker --access hunt/access.json --threads 16"))]
+    Worker(WorkerArgs),
+    /// List the jobs
+    #[command(after_help = example("nimgrid jobs --format csv"))]
+    Jobs,
+    /// Show where a job stands
+    #[command(after_help = example("nimgrid status hunt"))]
+    Status(JobName),
+    /// Follow a job's progress to its end
+    #[command(after_help = example("nimgrid watch hunt"))]
+    Watch(JobName),
+    /// List the connected workers
+    #[command(after_help = example("nimgrid workers --access hunt/access.json"))]
+    Workers,
+    /// Hold a job until it is resumed
+    #[command(after_help = example("nimgrid pause hunt"))]
+    Pause(JobName),
+    /// Carry on with a job: on the coordinator if there is one, or else here
+    #[command(after_help = example("nimgrid resume hunt"))]
+    Resume(ResumeArgs),
+    /// End a job, keeping what it has computed
+    #[command(after_help = example("nimgrid cancel hunt"))]
+    Cancel(JobName),
+    /// Remove a job, and the results that no other job shares
+    #[command(after_help = example("nimgrid delete hunt"))]
+    Delete(JobName),
+    /// Print one of a job's tables
+    #[command(after_help = example("nimgrid results hunt --table histogram --format csv"))]
+    Results(TableOfJob),
+    /// Explain one position: who wins, how and why
+    #[command(after_help = example("nimgrid solve subtraction 2,5,7 --heap 100"))]
+    Solve,
+}
+
+#[derive(Args)]
+pub struct RunArgs {
+    #[command(flatten)]
+    pub job: JobArgs,
+    #[command(flatten)]
+    pub resources: Resources,
+}
+
+#[derive(Args)]
+pub struct SubmitArgs {
+    #[command(flatten)]
+    pub job: JobArgs,
+    /// Follow the job, and print its result
+    #[arg(long, global = true, help_heading = "Job options")]
+    pub wait: bool,
+}
+
+#[derive(Args)]
+pub struct CoordinatorArgs {
+    /// Where to listen [default: a free port on loopback]
+    #[arg(long, value_name = "HOST:PORT")]
+    pub listen: Option<String>,
+    /// The address to put in access.json [default: the listening one, or this host's name]
+    #[arg(long, value_name = "HOST[:PORT]")]
+    pub advertise: Option<String>,
+}
+
+#[derive(Args)]
+pub struct WorkerArgs {
+    /// Where to keep the memo, best on a local disk [default: ~/.cache/nimgrid]
+    #[arg(long, value_name = "DIR")]
+    pub memo: Option<PathBuf>,
+    /// What `nimgrid workers` calls this worker [default: HOST:PID]
+    #[arg(long, value_parser = name)]
+    pub name: Option<String>,
+    #[command(flatten)]
+    pub resources: Resources,
+}
+
+#[derive(Args)]
+pub struct JobName {
+    /// The job's name, or the first six or more digits of its id
+    pub job: String,
+}
+
+#[derive(Args)]
+pub struct TableOfJob {
+    #[command(flatten)]
+    pub of: JobName,
+    /// The table to print [default: the job's first]
+    #[arg(long, value_name = "NAME")]
+    pub table: Option<String>,
+}
+
+#[derive(Args)]
+pub struct ResumeArgs {
+    #[command(flatten)]
+    pub result: TableOfJob,
+    /// On a coordinator too, follow the job and print its result
+    #[arg(long)]
+    pub wait: bool,
+    #[command(flatten)]
+    pub resources: Resources,
+}
+
+impl Cli {
+    /// Reads the process's arguments, or prints help or a usage error and exits.
+    pub fn read(registry: &Registry) -> anyhow::Result<(Self, ArgMatches)> {
+        let matches = match command(registry).try_get_matches() {
+            Ok(matches) => matches,
+            Err(error) if error.kind() == ErrorKind::UnknownArgument => {
+                // A misspelt search is taken for a job file, and then its flags would get the blame.
+                let lenient = command(registry).ignore_errors(true).get_matches();
+                if let Some(("run" | "submit", job)) = lenient.subcommand()
+                    && let Some(path) = job.get_one::<PathBuf>("job_file")
+                {
+                    check_job_file(path, registry)?;
+                }
+                error.exit()
+            }
+            Err(error) => error.exit(),
+        };
+        let cli = Self::from_arg_matches(&matches)?;
+        if cli.access.is_some() && matches.value_source("store") == Some(ValueSource::CommandLine) {
+            anyhow::bail!(BadInput("give --store or --access, not both".into()));
+        }
+        Ok((cli, matches))
+    }
+
+    pub fn target(&self) -> Target {
+        self.access.clone().map_or_else(|| Target::Store(self.store.clone()), Target::Access)
+    }
+}
+
+fn command(registry: &Registry) -> clap::Command {
+    let with_searches = |command: clap::Command| {
+        (command.subcommands(registry.search_commands()).arg_required_else_help(true))
+            .subcommand_value_name("SEARCH")
+            .subcommand_help_heading("Searches")
+    };
+    let with_games = |command: clap::Command| {
+        (command.subcommands(registry.game_commands()).arg_required_else_help(true))
+            .subcommand_required(true)
+            .subcommand_value_name("GAME")
+            .subcommand_help_heading("Games")
+    };
+    Cli::command()
+        .mut_subcommand("run", with_searches)
+        .mut_subcommand("submit", with_searches)
+        .mut_subcommand("solve", with_games)
+}
+
+pub fn name(text: &str) -> Result<String, nimgrid_coordinator::BadName> {
+    nimgrid_coordinator::check_name(text).map(|()| text.to_owned())
+}
+
+fn example(line: &str) -> String {
+    format!("Example:\n  {line}")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_help_has_an_example_that_parses() {
+        let root = command(&nimgrid_searches::registry());
+        root.clone().debug_assert();
+        let mut commands = vec![&root];
+        while let Some(command) = commands.pop() {
+            let help = command.get_after_help().map(ToString::to_string).unwrap_or_default();
+            let examples: Vec<_> = help.lines().filter(|l| l.starts_with("  nimgrid ")).collect();
+            assert!(!examples.is_empty(), "{} has no example", command.get_name());
+            for example in examples {
+                let words = shlex::split(example).unwrap();
+                root.clone()
+                    .try_get_matches_from(words)
+                    .unwrap_or_else(|e| panic!("{example}: {e}"));
+            }
+            commands.extend(command.get_subcommands());
+        }
+    }
+}

@@ -1,0 +1,29 @@
+//! `--dry-run`.
+
+use anyhow::Result;
+
+use crate::output::{Field, Format, print_record};
+use crate::request::Request;
+
+/// Prints what a job would cost from nothing. `threads` are this machine's, if it would run here.
+pub fn print(request: &Request, threads: Option<u32>, format: Format) -> Result<()> {
+    let total = request.total();
+    let fields = vec![
+        Field::new("search", &*request.spec.search),
+        Field::new("description", request.search.describe()),
+        Field::new("parameters", &*request.spec.parameters),
+        Field::new("parts", request.estimates.len()),
+        Field::new("size", total.size).shown_as(format!(
+            "{} {}",
+            total.size,
+            request.search.items()
+        )),
+        Field::seconds("cpu_seconds", Some(total.seconds)),
+        Field::new("threads", threads),
+        Field::seconds("wall_seconds", threads.map(|threads| total.seconds / f64::from(threads))),
+        Field::bytes("memory", total.memory),
+        Field::bytes("least_memory", total.least_memory),
+        Field::bytes("disk", total.disk),
+    ];
+    Ok(print_record(format, fields)?)
+}

@@ -1,0 +1,118 @@
+//! Looking at jobs and workers, and steering jobs.
+
+use std::time::{Duration, UNIX_EPOCH};
+
+use anyhow::Result;
+use nimgrid_proto::v1;
+use nimgrid_shared::Value;
+
+use crate::client::Client;
+use crate::exit::note;
+use crate::follow::follow;
+use crate::human;
+use crate::output::{Field, Format, print_list, print_record};
+
+/// The columns of `nimgrid jobs` that fit a terminal.
+const BRIEF: [&str; 7] =
+    ["name", "search", "description", "state", "progress", "seconds_left", "cpu_seconds"];
+
+#[derive(Clone, Copy)]
+pub enum Change {
+    Pause,
+    Resume,
+    Cancel,
+}
+
+pub async fn list(client: &mut Client, format: Format) -> Result<()> {
+    let listed = client.call(async |to| Ok(to.jobs().list_jobs(v1::ListJobsRequest {}).await?));
+    let is_shown = |field: &Field| format != Format::Table || BRIEF.contains(&field.name());
+    let fields = |job: &v1::Job| job_fields(job).into_iter().filter(is_shown).collect();
+    Ok(print_list(format, &listed.await?.into_inner().jobs, fields)?)
+}
+
+pub async fn status(client: &mut Client, job: &str, format: Format) -> Result<()> {
+    Ok(print_record(format, job_fields(&get(client, job).await?))?)
+}
+
+pub async fn watch(client: &mut Client, job: &str, format: Format) -> Result<()> {
+    let job = get(client, job).await?;
+    Ok(print_record(format, job_fields(&follow(client, job, false).await?))?)
+}
+
+pub async fn get(client: &mut Client, job: &str) -> Result<v1::Job> {
+    client.call(async |to| Ok(to.jobs().get_job(request(job)).await?.into_inner())).await
+}
+
+pub async fn change(client: &mut Client, job: &str, change: Change) -> Result<v1::Job> {
+    let changed = client.call(async |to| {
+        Ok(match change {
+            Change::Pause => to.jobs().pause_job(request(job)).await?,
+            Change::Resume => to.jobs().resume_job(request(job)).await?,
+            Change::Cancel => to.jobs().cancel_job(request(job)).await?,
+        })
+    });
+    let job = changed.await?.into_inner();
+    let verb = match (job.state(), change) {
+        (v1::JobState::Done, _) => "is already done".to_owned(),
+        (_, Change::Resume) => format!("resumes at {}", human::percent(job.progress)),
+        (state, _) => format!("is {} at {}", state.word(), human::percent(job.progress)),
+    };
+    note!("{} {verb}", job.name);
+    Ok(job)
+}
+
+pub async fn delete(client: &mut Client, job: &str) -> Result<()> {
+    client.call(async |to| Ok(to.jobs().delete_job(request(job)).await?)).await?;
+    note!("{job} is deleted");
+    Ok(())
+}
+
+pub async fn workers(client: &mut Client, format: Format) -> Result<()> {
+    let listed =
+        client.call(async |to| Ok(to.jobs().list_workers(v1::ListWorkersRequest {}).await?));
+    Ok(print_list(format, &listed.await?.into_inner().workers, worker_fields)?)
+}
+
+fn request(job: &str) -> v1::JobRequest {
+    v1::JobRequest { job: job.to_owned() }
+}
+
+fn job_fields(job: &v1::Job) -> Vec<Field> {
+    let submitted = humantime::format_rfc3339(UNIX_EPOCH + Duration::from_secs(job.submitted));
+    let rate = job.rate.map(|rate| format!("{} {}/s", human::count(rate), job.items));
+    vec![
+        Field::new("name", &*job.name),
+        Field::new("id", &*job.id),
+        Field::new("search", &*job.search),
+        Field::new("description", &*job.description),
+        Field::new("state", job.state().word()),
+        Field::new("note", &*job.note),
+        Field::new("progress", Value::Real((job.progress * 1e6).floor() / 1e6))
+            .shown_as(human::percent(job.progress)),
+        Field::new("size", job.size.parse::<u128>().ok())
+            .shown_as(format!("{} {}", job.size, job.items)),
+        Field::new("rate", job.rate.map(|rate| Value::rounded(rate, 2)))
+            .shown_as(rate.unwrap_or_default()),
+        Field::seconds("seconds_left", job.seconds_left),
+        Field::new("best", &*job.best),
+        Field::seconds("cpu_seconds", Some(job.cpu_seconds)),
+        Field::new("parts", job.parts),
+        Field::new("parts_done", job.parts_done),
+        Field::new("tables", job.tables.join(" ")),
+        Field::new("submitted", submitted.to_string()),
+    ]
+}
+
+fn worker_fields(worker: &v1::Worker) -> Vec<Field> {
+    vec![
+        Field::new("name", &*worker.name),
+        Field::new("threads", worker.threads),
+        Field::bytes("memory", worker.memory),
+        Field::new("leases", worker.leases),
+        Field::new("units", worker.units),
+        Field::seconds("cpu_seconds", Some(worker.cpu_seconds)),
+        Field::bytes("bytes_fetched", worker.bytes_fetched),
+        Field::seconds("silent_seconds", Some(worker.silent_seconds)),
+        Field::new("version", &*worker.version),
+    ]
+}

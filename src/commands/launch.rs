@@ -1,0 +1,153 @@
+//! `run`, `submit` and `resume`.
+
+use anyhow::{Result, bail};
+use clap::ArgMatches;
+use nimgrid_coordinator::{free_space, store_exists, store_is_owned};
+use nimgrid_proto::Owner;
+use nimgrid_proto::v1::{self, JobState};
+use nimgrid_shared::Estimate;
+use nimgrid_shared::engine::show_bytes;
+use tokio::sync::oneshot;
+
+use super::jobs::{self, Change};
+use super::{Context, dry_run, results};
+use crate::args::{ResumeArgs, RunArgs, SubmitArgs};
+use crate::client::{Client, Target};
+use crate::exit::{BadInput, Interrupted, note};
+use crate::follow::follow;
+use crate::human;
+use crate::output::{Field, Format, print_record, print_text};
+use crate::request::Request;
+use crate::resources::{Resources, default_memo};
+
+pub async fn run(
+    args: RunArgs,
+    matches: &ArgMatches,
+    client: &mut Client,
+    context: &Context,
+) -> Result<()> {
+    let request = Request::read(&args.job, matches, &context.registry)?;
+    if args.job.dry_run {
+        return dry_run::print(&request, Some(args.resources.threads()), context.format);
+    }
+    let worker = local_worker(&args.resources, &context.target)?;
+    if let Target::Store(store) = &context.target
+        && !store_is_owned(store)
+    {
+        let free = if store_exists(store)? { None } else { free_space(store) };
+        check_fit(&request.total(), worker.memory, free)?;
+    }
+    let job = send(&request, client).await?;
+    let job = work_on(job, worker, client, context).await?;
+    results::print(client, &job.name, &request.table, context.format).await
+}
+
+pub async fn submit(
+    args: SubmitArgs,
+    matches: &ArgMatches,
+    client: &mut Client,
+    context: &Context,
+) -> Result<()> {
+    let request = Request::read(&args.job, matches, &context.registry)?;
+    if args.job.dry_run {
+        return dry_run::print(&request, None, context.format);
+    }
+    let job = send(&request, client).await?;
+    if args.wait {
+        let job = follow(client, job, true).await?;
+        return results::print(client, &job.name, &request.table, context.format).await;
+    }
+    if job.state() != JobState::Done && client.reach().await?.access.owner == Owner::Client {
+        note!("no coordinator has the store open; the job waits for one, or for `nimgrid resume`");
+    }
+    if context.format == Format::Table {
+        return Ok(print_text(&format!("{}\n", job.name))?);
+    }
+    let state = Field::new("state", job.state().word());
+    let fields = vec![Field::new("name", job.name), Field::new("id", job.id), state];
+    Ok(print_record(context.format, fields)?)
+}
+
+pub async fn resume(args: ResumeArgs, client: &mut Client, context: &Context) -> Result<()> {
+    let worker = local_worker(&args.resources, &context.target)?;
+    let table = args.result.table.unwrap_or_default();
+    let job = jobs::get(client, &args.result.of.job).await?;
+    if !table.is_empty() && !job.tables.contains(&table.to_lowercase()) {
+        bail!(BadInput(format!("this job has no table '{table}'; try {}", job.tables.join(", "))));
+    }
+    let job = jobs::change(client, &job.name, Change::Resume).await?;
+    let job = match client.reach().await?.hosted {
+        Some(_) => work_on(job, worker, client, context).await?,
+        None if args.wait => follow(client, job, true).await?,
+        None => return Ok(()),
+    };
+    results::print(client, &job.name, &table, context.format).await
+}
+
+async fn send(request: &Request, client: &mut Client) -> Result<v1::Job> {
+    let sent = client.call(async |to| Ok(to.jobs().submit_job(request.message()).await?));
+    let job = sent.await?.into_inner();
+    if job.state() != JobState::Done {
+        let (name, search, description) = (&job.name, &job.search, &job.description);
+        let from = (job.progress > 0.0).then(|| format!(", from {}", human::percent(job.progress)));
+        note!("{name}: {search} {description}{}", from.unwrap_or_default());
+    }
+    Ok(job)
+}
+
+fn local_worker(resources: &Resources, target: &Target) -> Result<nimgrid_worker::Config> {
+    let memo = match target {
+        Target::Store(store) => store.join("memo"),
+        Target::Access(_) => default_memo(),
+    };
+    Ok(resources.worker(target.access_file(), memo)?)
+}
+
+/// Refuses, before a store is made, a job that this machine cannot hold.
+fn check_fit(needed: &Estimate, memory: u64, free_disk: Option<u64>) -> Result<(), BadInput> {
+    let refuse = |needed: u64, what: &str, have: u64, remedy: &str| {
+        let (needed, have) = (show_bytes(needed), show_bytes(have));
+        Err(BadInput(format!("the job needs about {needed} of {what} and has {have}; {remedy}")))
+    };
+    match free_disk {
+        Some(free) if needed.disk > free => {
+            refuse(needed.disk, "disk", free, "put --store on a larger one")
+        }
+        _ if needed.least_memory > memory => {
+            refuse(needed.least_memory, "memory", memory, "raise --memory, or use a larger machine")
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Lends this machine's threads to the store's owner until the job ends or a signal comes.
+async fn work_on(
+    job: v1::Job,
+    config: nimgrid_worker::Config,
+    client: &mut Client,
+    context: &Context,
+) -> Result<v1::Job> {
+    if job.state() == JobState::Done {
+        return follow(client, job, false).await;
+    }
+    let (stop, stopped) = oneshot::channel::<()>();
+    let registry = context.registry.clone();
+    let mut worker = tokio::spawn(async move {
+        nimgrid_worker::run(&config, registry, async { _ = stopped.await }).await
+    });
+    let name = job.name.clone();
+    let outcome = tokio::select! {
+        job = follow(client, job, true) => job,
+        _ = context.signals.next() => Err(Interrupted.into()),
+        ended = &mut worker => {
+            ended??;
+            bail!("the worker stopped by itself");
+        }
+    };
+    drop(stop);
+    worker.await??;
+    if outcome.as_ref().is_err_and(|error| error.is::<Interrupted>()) {
+        note!("{name}: interrupted and saved; the same command, or `nimgrid resume`, carries on");
+    }
+    outcome
+}

@@ -1,0 +1,67 @@
+//! What each command does.
+
+mod dry_run;
+mod jobs;
+mod launch;
+mod results;
+mod services;
+mod solve;
+
+use std::sync::Arc;
+
+use anyhow::{Context as _, Result};
+use clap::ArgMatches;
+use nimgrid_proto::Owner;
+use nimgrid_shared::Registry;
+
+use self::jobs::Change;
+use crate::args::Command;
+use crate::client::{Client, Target};
+use crate::output::Format;
+use crate::signals::Signals;
+
+/// What every command has.
+pub struct Context {
+    pub registry: Arc<Registry>,
+    pub target: Target,
+    pub format: Format,
+    pub signals: Signals,
+}
+
+pub async fn execute(command: Command, matches: &ArgMatches, context: &Context) -> Result<()> {
+    let (_, matches) = matches.subcommand().context("no command was given")?;
+    let may_run = matches!(command, Command::Run(_) | Command::Resume(_));
+    let role = if may_run { Owner::Run } else { Owner::Client };
+    let client = &mut Client::new(context.target.clone(), role, context.registry.clone());
+    let format = context.format;
+    let needs_store = !matches!(
+        command,
+        Command::Run(_)
+            | Command::Submit(_)
+            | Command::Coordinator(_)
+            | Command::Worker(_)
+            | Command::Solve
+    );
+    if needs_store {
+        context.target.must_exist()?;
+    }
+    let outcome = match command {
+        Command::Run(args) => launch::run(args, matches, client, context).await,
+        Command::Submit(args) => launch::submit(args, matches, client, context).await,
+        Command::Resume(args) => launch::resume(args, client, context).await,
+        Command::Coordinator(args) => services::coordinator(args, context).await,
+        Command::Worker(args) => services::worker(args, context).await,
+        Command::Jobs => jobs::list(client, format).await,
+        Command::Status(of) => jobs::status(client, &of.job, format).await,
+        Command::Watch(of) => jobs::watch(client, &of.job, format).await,
+        Command::Workers => jobs::workers(client, format).await,
+        Command::Pause(of) => jobs::change(client, &of.job, Change::Pause).await.map(drop),
+        Command::Cancel(of) => jobs::change(client, &of.job, Change::Cancel).await.map(drop),
+        Command::Delete(of) => jobs::delete(client, &of.job).await,
+        Command::Results(args) => {
+            results::print(client, &args.of.job, &args.table.unwrap_or_default(), format).await
+        }
+        Command::Solve => solve::solve(matches, client, context),
+    };
+    outcome.and(client.close().await)
+}

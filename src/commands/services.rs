@@ -1,0 +1,59 @@
+//! `coordinator` and `worker`, which run until a signal comes.
+
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, bail};
+use nimgrid_coordinator::Config;
+use nimgrid_proto::Owner;
+use tracing::info;
+
+use super::Context;
+use crate::args::{CoordinatorArgs, WorkerArgs};
+use crate::client::{Reached, Target};
+use crate::exit::{BadInput, Interrupted};
+use crate::resources::default_memo;
+use crate::signals::Signal;
+
+/// How long a worker waits for the access file of a coordinator that was started beside it.
+const ACCESS_PATIENCE: Duration = Duration::from_secs(3);
+
+pub async fn coordinator(args: CoordinatorArgs, context: &Context) -> Result<()> {
+    let Target::Store(store) = &context.target else {
+        bail!(BadInput("a coordinator takes --store DIR, and writes its access file there".into()));
+    };
+    let CoordinatorArgs { listen, advertise } = args;
+    let config = Config { listen, advertise, ..Config::new(store.clone(), Owner::Coordinator) };
+    let Reached { access, hosted, .. } = Reached::store(&config, &context.registry).await?;
+    let (store, address) = (store.display(), access.address);
+    let Some(coordinator) = hosted else {
+        let other = if access.owner == Owner::Run { "`nimgrid run`" } else { "coordinator" };
+        bail!(BadInput(format!("a {other} already has {store} open, at {address}; stop it first")));
+    };
+    let signal = context.signals.next();
+    info!("serving {store} at {address}; workers need {}", context.target.access_file().display());
+    let signal = tokio::select! {
+        signal = signal => signal,
+        () = coordinator.failed() => Signal::Terminate,
+    };
+    coordinator.stop().await?;
+    stopped_by(signal)
+}
+
+pub async fn worker(args: WorkerArgs, context: &Context) -> Result<()> {
+    let memo = args.memo.unwrap_or_else(default_memo);
+    let mut config = args.resources.worker(context.target.access_file(), memo)?;
+    config.name = args.name.unwrap_or(config.name);
+    let began = Instant::now();
+    while !config.access.exists() && began.elapsed() < ACCESS_PATIENCE {
+        tokio::time::sleep(Duration::from_millis(50)).await;
+    }
+    let (next_signal, mut signal) = (context.signals.next(), Signal::Terminate);
+    let stop = async { signal = next_signal.await };
+    nimgrid_worker::run(&config, context.registry.clone(), stop).await?;
+    stopped_by(signal)
+}
+
+/// SIGTERM is how a service is meant to end.
+fn stopped_by(signal: Signal) -> Result<()> {
+    if signal == Signal::Interrupt { Err(Interrupted.into()) } else { Ok(()) }
+}

@@ -1,0 +1,55 @@
+//! The `nimgrid` command.
+
+mod args;
+mod client;
+mod commands;
+mod exit;
+mod follow;
+mod human;
+mod job_file;
+mod output;
+mod progress;
+mod request;
+mod resources;
+mod signals;
+
+use std::sync::Arc;
+
+use tracing::level_filters::LevelFilter;
+
+use crate::args::{Cli, Command};
+use crate::commands::Context;
+use crate::signals::Signals;
+
+fn main() {
+    exit::finish(try_main());
+}
+
+fn try_main() -> anyhow::Result<()> {
+    let registry = Arc::new(nimgrid_searches::registry());
+    let (cli, matches) = Cli::read(&registry)?;
+    start_logging(&cli.command);
+    // These threads only move messages; searches run on the worker's own.
+    let network_threads = (resources::cores() as usize / 8).clamp(1, 8);
+    let mut builder = tokio::runtime::Builder::new_multi_thread();
+    let runtime = builder.worker_threads(network_threads).enable_all().build()?;
+    let outcome = runtime.block_on(async {
+        let (target, format, signals) = (cli.target(), cli.format, Signals::listen()?);
+        commands::execute(cli.command, &matches, &Context { registry, target, format, signals })
+            .await
+    });
+    runtime.shutdown_background();
+    outcome
+}
+
+fn start_logging(command: &Command) {
+    let is_service = matches!(command, Command::Coordinator(_) | Command::Worker(_));
+    let usual = if is_service { LevelFilter::INFO } else { LevelFilter::WARN };
+    let level = std::env::var("NIMGRID_LOG").ok().and_then(|level| level.parse().ok());
+    tracing_subscriber::fmt()
+        .with_writer(std::io::stderr)
+        .with_target(false)
+        .log_internal_errors(false)
+        .with_max_level(level.unwrap_or(usual))
+        .init();
+}
