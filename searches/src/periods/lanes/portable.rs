@@ -1,0 +1,47 @@
+//! Plain integers as vectors of one lane, for any processor.
+
+use super::Lanes;
+
+macro_rules! one_lane {
+    ($($word:ty),*) => {$(
+        impl Lanes for $word {
+            type Word = Self;
+            type Mask = bool;
+            type Packing = ();
+
+            const LANES: usize = 1;
+            const INTERLEAVE: usize = 2;
+
+            inline_always! {
+                fn splat(word: Self) -> Self { word }
+                fn load(words: &[Self]) -> Self { words[0] }
+                fn store(self, words: &mut [Self]) { words[0] = self }
+
+                fn and(self, other: Self) -> Self { self & other }
+                fn or(self, other: Self) -> Self { self | other }
+                fn xor(self, other: Self) -> Self { self ^ other }
+                fn add(self, other: Self) -> Self { self.wrapping_add(other) }
+                fn shl(self, counts: Self) -> Self { self.unbounded_shl(counts as u32) }
+                fn shr(self, counts: Self) -> Self { self.unbounded_shr(counts as u32) }
+                fn leading_zeros(self) -> Self { <$word>::leading_zeros(self).into() }
+                fn leading_ones(self) -> Self { <$word>::leading_ones(self).into() }
+
+                fn disjoint(self, other: Self) -> bool { self & other == 0 }
+                fn differs(self, other: Self, among: bool) -> bool { among & (self != other) }
+                fn exceeds(self, other: Self) -> bool { self > other }
+                fn or_where(self, mask: bool, other: Self) -> Self {
+                    self.replace_where(mask, self | other)
+                }
+                fn replace_where(self, mask: bool, other: Self) -> Self {
+                    std::hint::select_unpredictable(mask, other, self)
+                }
+                fn bits(mask: bool) -> u32 { mask.into() }
+
+                fn packing(_bits: u32) {}
+                fn pack(self, _packing: ()) -> Self { self }
+            }
+        }
+    )*};
+}
+
+one_lane!(u64, u128);

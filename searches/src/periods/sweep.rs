@@ -1,0 +1,104 @@
+//! The part that covers every set with one largest move.
+
+use nimgrid_shared::{Estimate, Find, Part, Plan, SearchError, Stage, Unit};
+use serde::{Deserialize, Serialize};
+
+use super::census::Census;
+use super::cube::Cube;
+use super::{ParameterError, kernel};
+use crate::{MoveSet, VectorPath};
+
+/// The outcome periods of every set with this largest move.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Sweep {
+    pub max_move: u32,
+    /// How many leaders it keeps.
+    pub top: u32,
+}
+
+/// A unit is a cube with this many open moves, or all there are.
+const UNIT_OPEN_MOVES: u32 = 23;
+
+impl Sweep {
+    /// The largest move that fits the kernel's words.
+    pub const MOVE_LIMIT: u32 = 64;
+    /// The most leaders. Every unit finds and returns this many.
+    pub const TOP_LIMIT: u32 = 10_000;
+    /// Jobs that ask for up to this many leaders share their parts.
+    const SHARED_TOP: u32 = 100;
+
+    /// The part that has at least `top` leaders.
+    pub fn new(max_move: u64, top: u64) -> Result<Self, ParameterError> {
+        let within =
+            |value: u64, limit| u32::try_from(value).ok().filter(|v| (1..=limit).contains(v));
+        let max_move =
+            within(max_move, Self::MOVE_LIMIT).ok_or(ParameterError::MaxMove(max_move))?;
+        let top = within(top, Self::TOP_LIMIT).ok_or(ParameterError::Top(top))?;
+        Ok(Self { max_move, top: top.max(Self::SHARED_TOP) })
+    }
+
+    /// There are 2^cuts units.
+    fn cuts(&self) -> u32 {
+        (self.max_move - 1).saturating_sub(UNIT_OPEN_MOVES)
+    }
+
+    /// The sets of one unit. Neighbouring cubes cost alike, so the index is scattered first; an odd
+    /// factor permutes the low bits.
+    fn unit(&self, index: u64) -> Cube {
+        let path = index.wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        Cube::with_max_move(self.max_move).piece(self.cuts(), path)
+    }
+}
+
+impl Part for Sweep {
+    const KIND: &'static str = "periods/sweep";
+    const VERSION: u32 = 1;
+
+    type State = ();
+    type Summary = Census;
+    type Answer = Census;
+    type Cache = ();
+
+    fn estimate(&self) -> Result<Estimate, SearchError> {
+        Self::new(self.max_move.into(), self.top.into())?;
+        Ok(Estimate {
+            size: Cube::with_max_move(self.max_move).size().into(),
+            seconds: 0.06 * 1.9_f64.powi(self.max_move as i32 - 27),
+            memory: 4 << 20,
+            least_memory: 1 << 20,
+            disk: 16 * u64::from(self.top) + (64 << (self.max_move / 4)),
+        })
+    }
+
+    fn start(&self) -> Plan<(), Census> {
+        Plan::Stage(Stage { units: 1 << self.cuts(), state: (), progress: 0.0..1.0 })
+    }
+
+    fn next(&self, (): (), census: Census) -> Plan<(), Census> {
+        Plan::Done(census)
+    }
+
+    fn solve(
+        &self,
+        (): &(),
+        index: u64,
+        (): &(),
+        unit: &mut dyn Unit,
+    ) -> Result<Census, SearchError> {
+        let path = VectorPath::chosen().map_err(SearchError::bad_input)?;
+        // A unit is short enough to start again, so it asks only whether to stop.
+        let mut poll = || unit.checkpoint_due().map(drop);
+        kernel::census(path, self.unit(index), self.top as usize, &mut poll)
+    }
+
+    fn merge(&self, census: &mut Census, other: Census) {
+        census.merge(other, self.top as usize);
+    }
+
+    fn find(&self, (): &(), census: &Census) -> Option<Find> {
+        let best = census.leaders.first()?;
+        let text = format!("period {} for {}", best.period, MoveSet::from_bits(best.moves).ok()?);
+        Some(Find { score: best.period.into(), text })
+    }
+}
