@@ -1,4 +1,4 @@
-//! The `periods` search and the `subtraction` game, as the engine sees them.
+//! The `periods` search, as the engine sees it.
 
 use nimgrid_searches::{Periods, registry};
 use nimgrid_shared::engine::JobSpec;

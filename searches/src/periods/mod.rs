@@ -5,14 +5,20 @@
 
 mod census;
 mod cube;
+mod cycle;
 mod kernel;
 mod lanes;
+mod rules;
+mod solve;
 mod sweep;
 mod tables;
+#[cfg(test)]
+mod tests;
 
 use nimgrid_shared::{Inputs, PartSpec, Registry, Results, RowSink, Search, SearchError, Table};
 use serde::{Deserialize, Serialize};
 
+use self::solve::Subtraction;
 use self::sweep::Sweep;
 use crate::Span;
 
@@ -95,7 +101,7 @@ impl Search for Periods {
     type Options = Options;
 
     fn register(registry: &mut Registry) {
-        registry.part::<Sweep>();
+        registry.part::<Sweep>().game::<Subtraction>();
     }
 
     fn from_options(options: Options, _inputs: &mut Inputs) -> Result<Self, SearchError> {
