@@ -1,6 +1,7 @@
 //! The command line. Searches and games add their own subcommands through the registry.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use clap::error::ErrorKind;
 use clap::parser::ValueSource;
@@ -103,6 +104,12 @@ pub struct CoordinatorArgs {
     /// The address to put in access.json [default: the listening one, or this host's name]
     #[arg(long, value_name = "HOST[:PORT]")]
     pub advertise: Option<String>,
+    /// How long a lease lasts, which is about what a kill loses [default: 2s]
+    #[arg(long, value_name = "TIME", value_parser = time_from(Duration::ZERO))]
+    pub lease_time: Option<Duration>,
+    /// How long a worker may be silent before its leases go to others [default: 30s]
+    #[arg(long, value_name = "TIME", value_parser = time_from(Duration::from_secs(2)))]
+    pub worker_timeout: Option<Duration>,
 }
 
 #[derive(Args)]
@@ -192,6 +199,14 @@ fn command(registry: &Registry) -> clap::Command {
 
 pub fn name(text: &str) -> Result<String, nimgrid_coordinator::BadName> {
     nimgrid_coordinator::check_name(text).map(|()| text.to_owned())
+}
+
+fn time_from(least: Duration) -> impl Fn(&str) -> Result<Duration, String> + Clone {
+    let allowed = least..=Duration::from_secs(3600);
+    move |text| {
+        let time = humantime::parse_duration(text).ok().filter(|time| allowed.contains(time));
+        time.ok_or_else(|| format!("write a time from {}s to 1h, such as 10s", least.as_secs()))
+    }
 }
 
 fn example(line: &str) -> String {

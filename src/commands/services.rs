@@ -21,8 +21,10 @@ pub async fn coordinator(args: CoordinatorArgs, context: &Context) -> Result<()>
     let Target::Store(store) = &context.target else {
         bail!(BadInput("a coordinator takes --store DIR, and writes its access file there".into()));
     };
-    let CoordinatorArgs { listen, advertise } = args;
-    let config = Config { listen, advertise, ..Config::new(store.clone(), Owner::Coordinator) };
+    let CoordinatorArgs { listen, advertise, lease_time, worker_timeout } = args;
+    let mut config = Config { listen, advertise, ..Config::new(store.clone(), Owner::Coordinator) };
+    config.timing.lease = lease_time.unwrap_or(config.timing.lease);
+    config.timing.silence = worker_timeout.unwrap_or(config.timing.silence);
     let Reached { access, hosted, .. } = Reached::store(&config, &context.registry).await?;
     let (store, address) = (store.display(), access.address);
     let Some(coordinator) = hosted else {

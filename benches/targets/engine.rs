@@ -1,0 +1,42 @@
+//! What the engine costs.
+
+use std::time::Instant;
+
+use anyhow::Result;
+
+use crate::measure::{Scratch, median_run};
+use crate::report::{Target, report};
+
+pub fn start() -> Result<()> {
+    let trivial = median_run("periods --max-move 1", &[], 9)?;
+    report("CPU of a trivial run", trivial.cpu * 1e3, " ms", Target::Under(50.0));
+
+    let scratch = Scratch::new()?;
+    let began = Instant::now();
+    let _run = scratch.start("run periods --max-move 64 --threads 1")?;
+    scratch.until("workers", |rows| rows.iter().any(|worker| worker["leases"] != "0"))?;
+    let started = began.elapsed().as_secs_f64();
+    report("from launch to the first lease at max S = 64", started, " s", Target::Under(1.0));
+    Ok(())
+}
+
+/// Takes the widest sweep that is estimated to last under a minute and a half.
+pub fn overhead() -> Result<()> {
+    let scratch = Scratch::new()?;
+    let job =
+        |max_move: u32| format!("run periods --max-move 1..{max_move} --threads 1 --name job");
+    let seconds =
+        |line: &str| -> Result<f64> { Ok(scratch.run(line)?.rows[0]["cpu_seconds"].parse()?) };
+    let mut max_move = 1;
+    while seconds(&format!("{} --dry-run", job(max_move + 1)))? < 90.0 {
+        max_move += 1;
+    }
+    let run = scratch.run(&job(max_move))?;
+    let in_units = seconds("status job")?;
+    let outside = |total: f64| 100.0 * (1.0 - in_units / total);
+    report(&format!("length of the job max S = 1..{max_move}"), run.wall, " s", Target::None);
+    report("its CPU time outside units", outside(run.cpu), "%", Target::Under(3.0));
+    report("its wall time outside units", outside(run.wall), "%", Target::Under(3.0));
+    report("its peak memory", run.peak_mb, " MB", Target::Under(300.0));
+    Ok(())
+}

@@ -1,0 +1,31 @@
+//! Measures nimgrid against its targets: `make bench`, or `make bench ONLY=word` for some groups.
+//!
+//! Each ratio is taken within one run, since machines are noisy. Run it on an otherwise idle one.
+
+mod engine;
+mod leases;
+mod measure;
+mod periods;
+mod report;
+
+type Group = fn() -> anyhow::Result<()>;
+
+const GROUPS: &[(&str, Group)] = &[
+    ("periods-sweep", periods::sweep),
+    ("periods-workers", periods::workers),
+    ("engine-start", engine::start),
+    ("engine-leases", leases::throughput),
+    ("engine-overhead", engine::overhead),
+];
+
+fn main() -> anyhow::Result<()> {
+    let words: Vec<String> =
+        std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+    for (name, group) in GROUPS {
+        if words.is_empty() || words.iter().any(|word| name.contains(word)) {
+            println!("\n{name}");
+            group()?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,160 @@
+//! Running and timing processes.
+
+use std::collections::BTreeMap;
+use std::io::Read;
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, ensure};
+use rustix::process::{Pid, Signal, kill_process};
+use tempfile::TempDir;
+use wait4::Wait4;
+
+pub type Record = BTreeMap<String, String>;
+
+/// What a process cost, and the CSV that it printed.
+pub struct Cost {
+    pub cpu: f64,
+    pub wall: f64,
+    pub peak_mb: f64,
+    pub rows: Vec<Record>,
+}
+
+impl Cost {
+    /// Checks that the last row agrees with a yardstick's in every column that they share.
+    pub fn check_against(&self, yardstick: &Cost) -> Result<()> {
+        let (ours, theirs) = self.rows.last().zip(yardstick.rows.last()).context("no rows")?;
+        let shared: Vec<_> = theirs.iter().filter_map(|(k, v)| Some((ours.get(k)?, v))).collect();
+        ensure!(!shared.is_empty() && shared.iter().all(|(a, b)| a == b), "{ours:?} != {theirs:?}");
+        Ok(())
+    }
+}
+
+/// A process that is killed if it is dropped.
+pub struct Running(Option<Child>, Instant);
+
+impl Running {
+    pub fn start(command: &mut Command) -> Result<Self> {
+        let began = Instant::now();
+        Ok(Self(Some(command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?), began))
+    }
+
+    pub fn finish(mut self) -> Result<Cost> {
+        let mut child = self.0.take().context("no process")?;
+        let mut text = String::new();
+        child.stdout.take().context("no stdout")?.read_to_string(&mut text)?;
+        let ended = child.wait4()?;
+        ensure!(ended.status.success(), "a process failed: {}", ended.status);
+        Ok(Cost {
+            cpu: (ended.rusage.utime + ended.rusage.stime).as_secs_f64(),
+            wall: self.1.elapsed().as_secs_f64(),
+            peak_mb: ended.rusage.maxrss as f64 / 1e6,
+            rows: csv::Reader::from_reader(text.as_bytes())
+                .deserialize()
+                .collect::<Result<_, _>>()?,
+        })
+    }
+
+    /// Ends a coordinator or a worker.
+    pub fn stop(self) -> Result<Cost> {
+        kill_process(Pid::from_child(self.0.as_ref().context("no process")?), Signal::TERM)?;
+        self.finish()
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        if let Some(child) = &mut self.0 {
+            _ = child.kill();
+            _ = child.wait();
+        }
+    }
+}
+
+/// A fresh store, on the build's disk because the system's temporary one may never sync.
+pub struct Scratch(pub TempDir);
+
+impl Scratch {
+    pub fn new() -> Result<Self> {
+        Ok(Self(tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR"))?))
+    }
+
+    pub fn command(&self, line: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_nimgrid"));
+        command.current_dir(self.0.path()).env_remove("NIMGRID_STORE");
+        command.args(line.split_whitespace()).args(["--format", "csv"]);
+        command
+    }
+
+    pub fn start(&self, line: &str) -> Result<Running> {
+        Running::start(&mut self.command(line))
+    }
+
+    pub fn run(&self, line: &str) -> Result<Cost> {
+        self.start(line)?.finish()
+    }
+
+    /// Repeats a command until its rows are as wanted.
+    pub fn until(&self, line: &str, wanted: impl Fn(&[Record]) -> bool) -> Result<()> {
+        let began = Instant::now();
+        while !self
+            .run(&format!("{line} --access nimgrid-store/access.json"))
+            .is_ok_and(|c| wanted(&c.rows))
+        {
+            ensure!(began.elapsed() < Duration::from_secs(60), "`{line}` timed out");
+            std::thread::sleep(Duration::from_millis(20));
+        }
+        Ok(())
+    }
+}
+
+/// Compiles and runs one of `benches/yardsticks`.
+pub fn yardstick(name: &str, arguments: &str) -> Result<Cost> {
+    let source = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("benches/yardsticks/{name}.c"));
+    let program = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
+    let mut gcc = Command::new("gcc");
+    gcc.args(["-O3", "-march=native", "-o"]).args([&program, &source]);
+    ensure!(gcc.status().context("the yardsticks need gcc")?.success(), "cannot compile {name}.c");
+    Running::start(Command::new(program).args(arguments.split_whitespace()))?.finish()
+}
+
+/// The run of median CPU time, of `repeats` one-thread runs of `job` on fresh stores.
+pub fn median_run(job: &str, environment: &[(&str, &str)], repeats: usize) -> Result<Cost> {
+    let once = |_| {
+        let scratch = Scratch::new()?;
+        let mut command = scratch.command(&format!("run {job} --threads 1"));
+        Running::start(command.envs(environment.iter().copied()))?.finish()
+    };
+    let mut costs = (0..repeats).map(once).collect::<Result<Vec<_>>>()?;
+    costs.sort_by(|a, b| a.cpu.total_cmp(&b.cpu));
+    Ok(costs.swap_remove(repeats / 2))
+}
+
+/// A job on a coordinator with one-thread worker processes.
+pub struct ClusterRun {
+    pub client: Cost,
+    /// The largest peak of any process.
+    pub peak_mb: f64,
+}
+
+pub fn on_cluster(job: &str, workers: usize) -> Result<ClusterRun> {
+    let scratch = Scratch::new()?;
+    let coordinator = scratch.start("coordinator")?;
+    let start = |n| scratch.start(&format!("worker --threads 1 --memo memo-{n}"));
+    let processes = (0..workers).map(start).collect::<Result<Vec<_>>>()?;
+    scratch.until("workers", |rows| rows.len() == workers)?;
+    let client = scratch.run(&format!("submit {job} --wait"))?;
+    let mut peak_mb = client.peak_mb;
+    for process in processes.into_iter().chain([coordinator]) {
+        peak_mb = peak_mb.max(process.stop()?.peak_mb);
+    }
+    Ok(ClusterRun { client, peak_mb })
+}
+
+/// Runs a job on one worker and on two, and returns how much faster two were.
+pub fn one_and_two(job: &str) -> Result<(f64, [ClusterRun; 2])> {
+    let (one, two) = (on_cluster(job, 1)?, on_cluster(job, 2)?);
+    ensure!(one.client.rows == two.client.rows, "two workers got another result");
+    Ok((one.client.wall / two.client.wall, [one, two]))
+}

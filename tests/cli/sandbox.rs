@@ -1,0 +1,206 @@
+//! A scratch directory in which to run the binary.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Output, Stdio};
+use std::time::{Duration, Instant};
+
+use rustix::process::{Pid, Signal, kill_process};
+use tempfile::{NamedTempFile, TempDir};
+
+/// Only a test that is already failing waits this long.
+const TIMEOUT: Duration = Duration::from_secs(180);
+
+pub type Record = BTreeMap<String, String>;
+
+pub struct Sandbox(TempDir);
+
+/// A process that is killed when it is dropped.
+pub struct Process {
+    child: Child,
+    stdout: NamedTempFile,
+    stderr: NamedTempFile,
+}
+
+#[derive(Debug)]
+pub struct Ended {
+    pub status: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Sandbox {
+    pub fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        fs::write(self.path(name), content).unwrap();
+    }
+
+    /// Every file, with its content.
+    pub fn files(&self) -> BTreeMap<PathBuf, Option<Vec<u8>>> {
+        let (mut files, mut folders) = (BTreeMap::new(), vec![self.path("")]);
+        while let Some(folder) = folders.pop() {
+            for path in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
+                folders.extend(path.is_dir().then(|| path.clone()));
+                files.insert(path.clone(), fs::read(path).ok());
+            }
+        }
+        files
+    }
+
+    /// `line` is what follows `nimgrid`, and may start with `NAME=value` words.
+    pub fn command(&self, line: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_nimgrid"));
+        command.current_dir(self.0.path()).stdin(Stdio::null()).env_remove("NIMGRID_STORE");
+        command.env("XDG_CACHE_HOME", self.path("cache"));
+        for word in shlex::split(line).unwrap() {
+            match word.split_once('=').filter(|_| word.starts_with("NIMGRID_")) {
+                Some((name, value)) => command.env(name, value),
+                None => command.arg(word),
+            };
+        }
+        command
+    }
+
+    pub fn spawn(&self, line: &str) -> Process {
+        let [stdout, stderr] = [(); 2].map(|()| NamedTempFile::new().unwrap());
+        let file = |of: &NamedTempFile| -> File { of.reopen().unwrap() };
+        let child = self.command(line).stdout(file(&stdout)).stderr(file(&stderr)).spawn().unwrap();
+        Process { child, stdout, stderr }
+    }
+
+    /// Starts a coordinator, and waits until it serves.
+    pub fn coordinator(&self, flags: &str) -> Process {
+        let coordinator = self.spawn(&format!("coordinator {flags}"));
+        coordinator.wait_for_log("serving");
+        coordinator
+    }
+
+    /// The stdout of a command that must succeed.
+    #[track_caller]
+    pub fn ok(&self, line: &str) -> String {
+        self.spawn(line).succeed()
+    }
+
+    #[track_caller]
+    pub fn rows(&self, line: &str) -> Vec<Record> {
+        parse_csv(&self.ok(&format!("{line} --format csv")))
+    }
+
+    /// One column of `nimgrid status`.
+    pub fn status(&self, job: &str, column: &str) -> String {
+        self.rows(&format!("status {job}"))[0][column].clone()
+    }
+
+    pub fn progress(&self, job: &str) -> f64 {
+        self.status(job, "progress").parse().unwrap()
+    }
+
+    /// Waits until a job has got further, and checks that it has not finished.
+    pub fn let_advance(&self, job: &str) -> f64 {
+        let before = self.progress(job);
+        let after = wait_for(|| Some(self.progress(job)).filter(|&now| now > before || now == 1.0));
+        assert!(after < 1.0, "the job is too short for this test");
+        after
+    }
+
+    /// Checks that a command is refused with one message holding `words`, and changes nothing.
+    #[track_caller]
+    pub fn refuses(&self, line: &str, words: &str) {
+        let before = self.files();
+        self.spawn(line).end().is_refusal(words);
+        assert!(before == self.files(), "`{line}` changed files");
+    }
+}
+
+impl Process {
+    pub fn signal(&self, signal: Signal) {
+        kill_process(Pid::from_child(&self.child), signal).unwrap();
+    }
+
+    pub fn log(&self) -> String {
+        fs::read_to_string(&self.stderr).unwrap()
+    }
+
+    pub fn wait_for_log(&self, words: &str) {
+        wait_for(|| self.log().contains(words).then_some(()));
+    }
+
+    pub fn end(mut self) -> Ended {
+        let status = wait_for(|| self.child.try_wait().unwrap()).code();
+        Ended { status, stdout: fs::read_to_string(&self.stdout).unwrap(), stderr: self.log() }
+    }
+
+    #[track_caller]
+    pub fn succeed(self) -> String {
+        let ended = self.end();
+        assert_eq!(ended.status, Some(0), "{}", ended.stderr);
+        ended.stdout
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        _ = self.child.kill();
+        _ = self.child.wait();
+    }
+}
+
+impl Ended {
+    #[track_caller]
+    pub fn is_refusal(&self, words: &str) {
+        assert_eq!((self.status, &*self.stdout), (Some(2), ""), "{self:?}");
+        assert_eq!(self.stderr.matches("error:").count(), 1, "{self:?}");
+        assert!(self.stderr.contains(words), "{self:?}");
+    }
+}
+
+impl From<Output> for Ended {
+    fn from(output: Output) -> Self {
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        Self {
+            status: output.status.code(),
+            stdout: text(output.stdout),
+            stderr: text(output.stderr),
+        }
+    }
+}
+
+#[track_caller]
+pub fn wait_for<T>(mut attempt: impl FnMut() -> Option<T>) -> T {
+    let began = Instant::now();
+    loop {
+        if let Some(value) = attempt() {
+            return value;
+        }
+        assert!(began.elapsed() < TIMEOUT, "timed out");
+        std::thread::sleep(Duration::from_millis(10));
+    }
+}
+
+pub fn parse_csv(text: &str) -> Vec<Record> {
+    csv::Reader::from_reader(text.as_bytes()).deserialize().map(Result::unwrap).collect()
+}
+
+/// The rows of one of the searches' reference files.
+pub fn reference(name: &str) -> Vec<Record> {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("searches/tests/reference");
+    parse_csv(&fs::read_to_string(folder.join(name)).unwrap())
+}
+
+/// Checks that `rows` agree with `expected` in all of its columns.
+#[track_caller]
+pub fn assert_agree(rows: &[Record], expected: &[Record]) {
+    assert_eq!(rows.len(), expected.len());
+    for (row, expected) in rows.iter().zip(expected) {
+        assert!(expected.iter().all(|(name, value)| row[name] == *value), "{row:?} {expected:?}");
+    }
+}

@@ -1,0 +1,220 @@
+//! A coordinator and workers in one process, over real gRPC, with a toy search.
+
+mod toy;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use nimgrid_coordinator::{Config, Coordinator};
+use nimgrid_proto::v1::{self, JobState};
+use nimgrid_proto::{Access, Connection, Owner};
+use nimgrid_shared::{Inputs, Local, Registry, Row};
+use nimgrid_worker::WorkerError;
+use tempfile::TempDir;
+use tokio::sync::oneshot;
+use tokio::task::JoinHandle;
+use tonic::Code;
+use tonic_health::pb::{HealthCheckRequest, health_client::HealthClient};
+use tonic_reflection::pb::v1::server_reflection_client::ServerReflectionClient;
+use tonic_reflection::pb::v1::{
+    ServerReflectionRequest, server_reflection_request::MessageRequest,
+};
+
+use crate::toy::{STEPS, Toy};
+
+struct Cluster {
+    directory: TempDir,
+    coordinator: Coordinator,
+    connection: Connection,
+}
+
+struct Worker(oneshot::Sender<()>, JoinHandle<Result<(), WorkerError>>);
+
+impl Worker {
+    async fn stop(self) {
+        drop(self.0);
+        self.1.await.unwrap().unwrap();
+    }
+}
+
+fn registry() -> Arc<Registry> {
+    Arc::new(Registry::default().search::<Toy>().clone())
+}
+
+fn the_job() -> v1::JobRequest {
+    v1::JobRequest { job: "toy".into() }
+}
+
+impl Cluster {
+    async fn start(lease: Duration) -> Self {
+        let directory = tempfile::tempdir().unwrap();
+        let mut config = Config::new(directory.path().join("store"), Owner::Coordinator);
+        config.timing.lease = lease;
+        let coordinator = Coordinator::start(&config, registry()).await.unwrap();
+        Self { directory, connection: Connection::new(coordinator.access()).unwrap(), coordinator }
+    }
+
+    fn worker(&self, name: &str, memory: u64, registry: Arc<Registry>) -> Worker {
+        let config = nimgrid_worker::Config {
+            access: Access::path_in(&self.directory.path().join("store")),
+            name: name.into(),
+            threads: 2,
+            memory,
+            memo: self.directory.path().join(name),
+            memo_bytes: 1 << 30,
+        };
+        let (stop, stopped) = oneshot::channel();
+        let stopped = async { _ = stopped.await };
+        Worker(
+            stop,
+            tokio::spawn(async move { nimgrid_worker::run(&config, registry, stopped).await }),
+        )
+    }
+
+    async fn submit(&self, toy: &Toy, inputs: &Inputs) {
+        let request = v1::SubmitJobRequest {
+            search: "toy".into(),
+            parameters: serde_json::to_string(toy).unwrap(),
+            inputs: inputs.iter().map(|(_, content)| content.clone()).collect(),
+            name: "toy".into(),
+        };
+        self.connection.jobs().submit_job(request).await.unwrap();
+    }
+
+    async fn until(&self, reached: impl Fn(&v1::Job) -> bool) -> v1::Job {
+        let mut updates = self.connection.jobs().watch_job(the_job()).await.unwrap().into_inner();
+        let watch = async {
+            loop {
+                let job = updates.message().await.unwrap().unwrap();
+                if reached(&job) {
+                    return job;
+                }
+            }
+        };
+        tokio::time::timeout(Duration::from_secs(180), watch).await.unwrap()
+    }
+
+    /// Waits for the job, and compares its table with that of a run with no engine.
+    async fn check(&self, toy: &Toy, inputs: &Inputs) {
+        let job = self.until(|job| job.state().is_final()).await;
+        assert_eq!(job.state(), JobState::Done, "{}", job.note);
+        let request = v1::ReadTableRequest { job: "toy".into(), table: String::new() };
+        let mut batches = self.connection.jobs().read_table(request).await.unwrap().into_inner();
+        let mut rows: Vec<Row> = vec![];
+        while let Some(batch) = batches.message().await.unwrap() {
+            rows.extend(
+                batch.rows.into_iter().map(|r| r.values.into_iter().map(Into::into).collect()),
+            );
+        }
+        let mut local = Local::default();
+        local.add_inputs(inputs);
+        assert_eq!(rows, local.run(&Toy { steps: 0, ..toy.clone() }, "hashes").unwrap());
+    }
+
+    async fn bytes_fetched(&self) -> Vec<u64> {
+        // The count comes with each second's heartbeat.
+        tokio::time::sleep(Duration::from_millis(1500)).await;
+        let listed = self.connection.jobs().list_workers(v1::ListWorkersRequest {}).await.unwrap();
+        listed.into_inner().workers.iter().map(|worker| worker.bytes_fetched).collect()
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn inputs_and_blocks_past_the_message_limit_travel_between_workers() {
+    let cluster = Cluster::start(Duration::ZERO).await;
+    let mut inputs = Inputs::default();
+    let input = Some(inputs.add((0..5_000_000_u32).map(|i| (i % 251) as u8).collect()));
+    let toy = Toy { input, stages: 3, units: 4, block_words: 700_000, steps: 3, ..Toy::default() };
+    let _workers = ["a", "b"].map(|name| cluster.worker(name, 1 << 30, registry()));
+    cluster.submit(&toy, &inputs).await;
+    cluster.check(&toy, &inputs).await;
+    let read_later = 2 * 4 * 8 * 700_000;
+    assert!(cluster.bytes_fetched().await.iter().sum::<u64>() < read_later + 100_000);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_worker_short_of_memory_reads_its_blocks_from_the_memo() {
+    let cluster = Cluster::start(Duration::from_secs(2)).await;
+    let toy = Toy { stages: 5, units: 20, block_words: 5000, ..Toy::default() };
+    let _worker = cluster.worker("a", 1000, registry());
+    cluster.submit(&toy, &Inputs::default()).await;
+    cluster.check(&toy, &Inputs::default()).await;
+    assert_eq!(cluster.bytes_fetched().await, [0]);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_stopped_worker_hands_its_long_unit_on_without_losing_a_step() {
+    let cluster = Cluster::start(Duration::from_millis(100)).await;
+    let toy = Toy { seed: 7, stages: 1, units: 1, block_words: 1, steps: 250, ..Toy::default() };
+    cluster.submit(&toy, &Inputs::default()).await;
+    let first = cluster.worker("a", 1 << 30, registry());
+    cluster.until(|job| job.progress > 0.0).await;
+    first.stop().await;
+    assert_ne!(cluster.until(|_| true).await.state(), JobState::Done);
+
+    let _second = cluster.worker("b", 1 << 30, registry());
+    cluster.check(&toy, &Inputs::default()).await;
+    let steps = STEPS.lock().unwrap().clone();
+    assert!(steps.iter().filter(|(seed, _)| *seed == 7).map(|(_, step)| *step).eq(0..250));
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_crashing_kernel_fails_its_job_but_not_its_worker() {
+    let cluster = Cluster::start(Duration::ZERO).await;
+    let _worker = cluster.worker("a", 1 << 30, registry());
+    let toy = Toy { stages: 1, units: 5, block_words: 1, ..Toy::default() };
+    cluster.submit(&Toy { panics: true, ..toy.clone() }, &Inputs::default()).await;
+    let job = cluster.until(|job| job.state().is_final()).await;
+    assert_eq!(job.note, "stage 0 on a: the kernel crashed: as asked");
+
+    cluster.connection.jobs().delete_job(the_job()).await.unwrap();
+    cluster.submit(&toy, &Inputs::default()).await;
+    cluster.check(&toy, &Inputs::default()).await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_worker_with_other_kernels_is_refused() {
+    let cluster = Cluster::start(Duration::ZERO).await;
+    let Worker(_stop, worker) = cluster.worker("a", 1 << 30, Arc::default());
+    let message = worker.await.unwrap().unwrap_err().to_string();
+    assert!(message.contains("version 0 of the kernel toy") && message.contains("has version 1"));
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn the_api_checks_what_is_submitted() {
+    let cluster = Cluster::start(Duration::ZERO).await;
+    let valid = serde_json::to_string(&Toy::default()).unwrap();
+    for (search, parameters, name) in [("x", &*valid, ""), ("toy", "{", ""), ("toy", &valid, "-x")]
+    {
+        let (search, parameters, name) = (search.into(), parameters.into(), name.into());
+        let request = v1::SubmitJobRequest { search, parameters, name, inputs: vec![] };
+        let refusal = cluster.connection.jobs().submit_job(request).await.unwrap_err();
+        assert_eq!(refusal.code(), Code::InvalidArgument);
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn every_service_answers_the_credential_and_nothing_else() {
+    let cluster = Cluster::start(Duration::ZERO).await;
+    let wrong = Access { token: "wrong".into(), ..cluster.coordinator.access().clone() };
+    for (connection, expected) in
+        [(cluster.connection, Code::Ok), (Connection::new(&wrong).unwrap(), Code::Unauthenticated)]
+    {
+        let health = HealthCheckRequest { service: "nimgrid.v1.Jobs".into() };
+        let symbol = Some(MessageRequest::FileContainingSymbol("nimgrid.v1.Jobs".into()));
+        let reflect = ServerReflectionRequest { message_request: symbol, ..Default::default() };
+        let reflect = async {
+            let mut client = ServerReflectionClient::new(connection.transport());
+            let reply = client.server_reflection_info(tokio_stream::once(reflect)).await?;
+            reply.into_inner().message().await
+        };
+        let refusals = [
+            HealthClient::new(connection.transport()).check(health).await.err(),
+            reflect.await.err(),
+            connection.jobs().list_jobs(v1::ListJobsRequest {}).await.err(),
+            connection.parts().list_parts(v1::ListPartsRequest::default()).await.err(),
+        ];
+        assert_eq!(refusals.map(|refusal| refusal.map_or(Code::Ok, |s| s.code())), [expected; 4]);
+    }
+    cluster.coordinator.stop().await.unwrap();
+}
