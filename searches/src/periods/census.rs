@@ -85,7 +85,7 @@ pub struct Tally {
 
 impl Tally {
     /// Periods below this are counted in an array.
-    const SHORT: usize = 4096;
+    const SHORT: usize = 2048;
 
     /// A tally of no sets that will keep `top` leaders.
     pub fn new(top: usize) -> Self {
@@ -93,28 +93,25 @@ impl Tally {
         Self { short, long: BTreeMap::new(), leaders: BinaryHeap::new(), top }
     }
 
-    #[inline(always)]
-    pub fn count(&mut self, period: u64, sets: u64) {
-        if period < Self::SHORT as u64 {
-            self.short[period as usize] += sets;
-        } else {
-            self.count_long(period, sets);
-        }
-    }
-
-    #[cold]
-    fn count_long(&mut self, period: u64, sets: u64) {
-        *self.long.entry(period).or_default() += u128::from(sets);
-    }
-
-    /// No set with a shorter period than this can become a leader.
-    pub fn qualifying_period(&self) -> u64 {
+    /// The longest *ordinary* period: one that is short, and can no longer make a set a leader.
+    pub fn ordinary(&self) -> u64 {
         let last = self.leaders.peek().filter(|_| self.leaders.len() == self.top);
-        last.map_or(1, |&(Reverse(period), _)| period)
+        last.map_or(0, |&(Reverse(period), _)| period.min(Self::SHORT as u64) - 1)
     }
 
-    /// Offers the sets of `cube`, which all have this period, as leaders.
-    pub fn nominate(&mut self, period: u64, cube: Cube) {
+    /// Counts sets with an [ordinary](Self::ordinary) period. A period of 0 counts for nothing.
+    #[inline(always)]
+    pub fn add_ordinary(&mut self, period: usize, sets: u64) {
+        self.short[period % Self::SHORT] += sets;
+    }
+
+    /// Counts the sets of `cube`, which all have this period.
+    pub fn add(&mut self, period: u64, cube: Cube) {
+        if period < Self::SHORT as u64 {
+            self.short[period as usize] += cube.size();
+        } else {
+            *self.long.entry(period).or_default() += u128::from(cube.size());
+        }
         for moves in cube.sets() {
             let rank = (Reverse(period), moves);
             if self.leaders.len() < self.top {
@@ -129,7 +126,7 @@ impl Tally {
     }
 
     pub fn finish(self) -> Census {
-        let short = (0..).zip(self.short.iter().map(|&sets| u128::from(sets)));
+        let short = (0..).zip(self.short.iter().map(|&sets| u128::from(sets))).skip(1);
         let histogram = short.filter(|&(_, sets)| sets > 0).chain(self.long).collect();
         let ranks = self.leaders.into_sorted_vec().into_iter();
         let leaders = ranks.map(|(Reverse(period), moves)| Leader::new(moves, period)).collect();

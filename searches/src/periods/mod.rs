@@ -1,13 +1,12 @@
 //! Subtraction sets with long periods.
 //!
 //! `rules` is the game. A `sweep` cuts the sets with one largest move into `cube`s, and the `kernel`
-//! takes a `census` of each, in vector `lanes`. `solve` explains one set of any size.
+//! takes a `census` of each. `solve` explains one set of any size, from its `cycle`.
 
 mod census;
 mod cube;
 mod cycle;
 mod kernel;
-mod lanes;
 mod rules;
 mod solve;
 mod sweep;

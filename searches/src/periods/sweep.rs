@@ -17,9 +17,6 @@ pub struct Sweep {
     pub top: u32,
 }
 
-/// A unit is a cube with this many open moves, or all there are.
-const UNIT_OPEN_MOVES: u32 = 23;
-
 impl Sweep {
     /// The largest move that fits the kernel's words.
     pub const MOVE_LIMIT: u32 = 64;
@@ -38,9 +35,10 @@ impl Sweep {
         Ok(Self { max_move, top: top.max(Self::SHARED_TOP) })
     }
 
-    /// There are 2^cuts units.
+    /// There are 2^cuts units. Each has up to 24 open moves, or 22 where the kernel has no vectors.
     fn cuts(&self) -> u32 {
-        (self.max_move - 1).saturating_sub(UNIT_OPEN_MOVES)
+        let open_moves = if self.max_move < 64 { 24 } else { 22 };
+        (self.max_move - 1).saturating_sub(open_moves)
     }
 
     /// The sets of one unit. Neighbouring cubes cost alike, so the index is scattered first; an odd
@@ -62,9 +60,16 @@ impl Part for Sweep {
 
     fn estimate(&self) -> Result<Estimate, SearchError> {
         Self::new(self.max_move.into(), self.top.into())?;
+        let sets = Cube::with_max_move(self.max_move).size();
+        // With AVX-512. The cost of a set follows the width of its lane, and little else.
+        let nanoseconds_per_set = match self.max_move {
+            ..32 => 0.45,
+            32..64 => 0.85,
+            _ => 12.0,
+        };
         Ok(Estimate {
-            size: Cube::with_max_move(self.max_move).size().into(),
-            seconds: 0.06 * 1.9_f64.powi(self.max_move as i32 - 27),
+            size: sets.into(),
+            seconds: sets as f64 * nanoseconds_per_set * 1e-9,
             memory: 4 << 20,
             least_memory: 1 << 20,
             disk: 16 * u64::from(self.top) + (64 << (self.max_move / 4)),

@@ -117,6 +117,16 @@ fn the_kernel_follows_the_rules_on_whole_spaces() {
 }
 
 #[test]
+fn the_kernel_takes_the_longest_and_shortest_jumps() {
+    for max_move in 1..=64 {
+        let Cube { chosen: largest, open: smaller } = Cube::with_max_move(max_move);
+        let open = smaller & (1 | largest >> 1);
+        check_kernel(Cube { chosen: largest, open }, 4);
+        check_kernel(Cube { chosen: largest | smaller & !open, open }, 4);
+    }
+}
+
+#[test]
 fn the_kernel_counts_long_periods() {
     // {1,8,31,38,39} has the period 11,757.
     let chosen = [1, 8, 31, 39].iter().map(|s| 1 << (s - 1)).sum();

@@ -9,15 +9,17 @@ pub fn run<T: Task>(bits: u32, task: T) -> T::Output {
     if bits <= 32 { task.run::<U32x8>() } else { task.run::<U64x4>() }
 }
 
-/// For each choice of `8 / parts` lanes, the 32-bit parts of those lanes in order.
-const fn packings<const CHOICES: usize>(parts: u32) -> [[u32; 8]; CHOICES] {
+/// For each choice of lanes, the order of 32-bit parts that packs them or spreads over them.
+const fn orders<const CHOICES: usize>(spread: bool) -> [[u32; 8]; CHOICES] {
+    let parts_per_lane = 8 / CHOICES.ilog2() as usize;
     let mut table = [[0; 8]; CHOICES];
     let mut choice = 0;
     while choice < CHOICES {
         let (mut part, mut packed) = (0, 0);
         while part < 8 {
-            table[choice][packed] = part;
-            packed += choice >> (part / parts) & 1;
+            let (to, from) = if spread { (part, packed) } else { (packed, part) };
+            table[choice][to] = from as u32;
+            packed += choice >> (part / parts_per_lane) & 1;
             part += 1;
         }
         choice += 1;
@@ -25,8 +27,10 @@ const fn packings<const CHOICES: usize>(parts: u32) -> [[u32; 8]; CHOICES] {
     table
 }
 
-static PACKINGS_OF_8: [[u32; 8]; 256] = packings(1);
-static PACKINGS_OF_4: [[u32; 8]; 16] = packings(2);
+static PACKINGS_OF_8: [[u32; 8]; 256] = orders(false);
+static PACKINGS_OF_4: [[u32; 8]; 16] = orders(false);
+static SPREADINGS_OF_8: [[u32; 8]; 256] = orders(true);
+static SPREADINGS_OF_4: [[u32; 8]; 16] = orders(true);
 
 #[derive(Clone, Copy)]
 struct U32x8(__m256i);
@@ -34,10 +38,9 @@ struct U32x8(__m256i);
 impl Lanes for U32x8 {
     type Word = u32;
     type Mask = Self;
-    type Packing = U32x8;
+    type Order = U32x8;
 
     const LANES: usize = 8;
-    const INTERLEAVE: usize = 4;
 
     inline_always! {
         fn load(words: &[u32]) -> Self {
@@ -51,6 +54,7 @@ impl Lanes for U32x8 {
             unsafe { _mm256_storeu_si256(words.as_mut_ptr().cast(), self.0) }
         }
         fn splat(word: u32) -> Self { Self(intrinsics!(_mm256_set1_epi32(word as i32))) }
+
         fn and(self, other: Self) -> Self { Self(intrinsics!(_mm256_and_si256(self.0, other.0))) }
         fn or(self, other: Self) -> Self { Self(intrinsics!(_mm256_or_si256(self.0, other.0))) }
         fn xor(self, other: Self) -> Self { Self(intrinsics!(_mm256_xor_si256(self.0, other.0))) }
@@ -61,7 +65,6 @@ impl Lanes for U32x8 {
         fn shr(self, counts: Self) -> Self {
             Self(intrinsics!(_mm256_srlv_epi32(self.0, counts.0)))
         }
-        fn leading_ones(self) -> Self { self.xor(Self::splat(!0)).leading_zeros() }
         fn leading_zeros(self) -> Self {
             // Read it off the exponent of a float. Clearing the bit below the highest stops the
             // conversion from rounding up; a negative number saturates to 0, and zero is cut to 32.
@@ -73,25 +76,28 @@ impl Lanes for U32x8 {
                 _mm256_min_epu32(zeros, _mm256_set1_epi32(32))
             })
         }
-        fn disjoint(self, other: Self) -> Self {
-            Self(intrinsics!(_mm256_cmpeq_epi32(self.and(other).0, _mm256_setzero_si256())))
+
+        fn disjoint(self, other: Self) -> Self { self.and(other).equals(Self::splat(0)) }
+        fn equals(self, other: Self) -> Self {
+            Self(intrinsics!(_mm256_cmpeq_epi32(self.0, other.0)))
         }
         fn differs(self, other: Self, among: Self) -> Self {
             Self(intrinsics!(_mm256_andnot_si256(_mm256_cmpeq_epi32(self.0, other.0), among.0)))
         }
-        fn exceeds(self, other: Self) -> Self {
-            Self(intrinsics!(_mm256_cmpgt_epi32(self.0, other.0)))
+        fn exceeds(self, other: Self, among: Self) -> Self {
+            Self(intrinsics!(_mm256_cmpgt_epi32(self.0, other.0))).and(among)
         }
-        fn or_where(self, mask: Self, other: Self) -> Self { self.or(other.and(mask)) }
         fn replace_where(self, mask: Self, other: Self) -> Self {
             Self(intrinsics!(_mm256_blendv_epi8(self.0, other.0, mask.0)))
         }
         fn bits(mask: Self) -> u32 {
             intrinsics!(_mm256_movemask_ps(_mm256_castsi256_ps(mask.0))) as u32
         }
+
         fn packing(bits: u32) -> U32x8 { U32x8::load(&PACKINGS_OF_8[bits as usize % 256]) }
-        fn pack(self, packing: U32x8) -> Self {
-            Self(intrinsics!(_mm256_permutevar8x32_epi32(self.0, packing.0)))
+        fn spreading(bits: u32) -> U32x8 { U32x8::load(&SPREADINGS_OF_8[bits as usize % 256]) }
+        fn rearrange(self, order: U32x8) -> Self {
+            Self(intrinsics!(_mm256_permutevar8x32_epi32(self.0, order.0)))
         }
     }
 }
@@ -102,10 +108,9 @@ struct U64x4(__m256i);
 impl Lanes for U64x4 {
     type Word = u64;
     type Mask = Self;
-    type Packing = U32x8;
+    type Order = U32x8;
 
     const LANES: usize = 4;
-    const INTERLEAVE: usize = 4;
 
     inline_always! {
         fn load(words: &[u64]) -> Self {
@@ -119,6 +124,7 @@ impl Lanes for U64x4 {
             unsafe { _mm256_storeu_si256(words.as_mut_ptr().cast(), self.0) }
         }
         fn splat(word: u64) -> Self { Self(intrinsics!(_mm256_set1_epi64x(word as i64))) }
+
         fn and(self, other: Self) -> Self { Self(intrinsics!(_mm256_and_si256(self.0, other.0))) }
         fn or(self, other: Self) -> Self { Self(intrinsics!(_mm256_or_si256(self.0, other.0))) }
         fn xor(self, other: Self) -> Self { Self(intrinsics!(_mm256_xor_si256(self.0, other.0))) }
@@ -129,7 +135,6 @@ impl Lanes for U64x4 {
         fn shr(self, counts: Self) -> Self {
             Self(intrinsics!(_mm256_srlv_epi64(self.0, counts.0)))
         }
-        fn leading_ones(self) -> Self { self.xor(Self::splat(!0)).leading_zeros() }
         fn leading_zeros(self) -> Self {
             // The low half counts only where the high half is all zeros.
             let halves = U32x8(self.0).leading_zeros().0;
@@ -139,25 +144,28 @@ impl Lanes for U64x4 {
                 _mm256_add_epi64(high, _mm256_and_si256(halves, low_counts))
             })
         }
-        fn disjoint(self, other: Self) -> Self {
-            Self(intrinsics!(_mm256_cmpeq_epi64(self.and(other).0, _mm256_setzero_si256())))
+
+        fn disjoint(self, other: Self) -> Self { self.and(other).equals(Self::splat(0)) }
+        fn equals(self, other: Self) -> Self {
+            Self(intrinsics!(_mm256_cmpeq_epi64(self.0, other.0)))
         }
         fn differs(self, other: Self, among: Self) -> Self {
             Self(intrinsics!(_mm256_andnot_si256(_mm256_cmpeq_epi64(self.0, other.0), among.0)))
         }
-        fn exceeds(self, other: Self) -> Self {
-            Self(intrinsics!(_mm256_cmpgt_epi64(self.0, other.0)))
+        fn exceeds(self, other: Self, among: Self) -> Self {
+            Self(intrinsics!(_mm256_cmpgt_epi64(self.0, other.0))).and(among)
         }
-        fn or_where(self, mask: Self, other: Self) -> Self { self.or(other.and(mask)) }
         fn replace_where(self, mask: Self, other: Self) -> Self {
             Self(intrinsics!(_mm256_blendv_epi8(self.0, other.0, mask.0)))
         }
         fn bits(mask: Self) -> u32 {
             intrinsics!(_mm256_movemask_pd(_mm256_castsi256_pd(mask.0))) as u32
         }
+
         fn packing(bits: u32) -> U32x8 { U32x8::load(&PACKINGS_OF_4[bits as usize % 16]) }
-        fn pack(self, packing: U32x8) -> Self {
-            Self(intrinsics!(_mm256_permutevar8x32_epi32(self.0, packing.0)))
+        fn spreading(bits: u32) -> U32x8 { U32x8::load(&SPREADINGS_OF_4[bits as usize % 16]) }
+        fn rearrange(self, order: U32x8) -> Self {
+            Self(intrinsics!(_mm256_permutevar8x32_epi32(self.0, order.0)))
         }
     }
 }

@@ -1,5 +1,6 @@
 //! AVX-512 vectors.
 
+use std::arch::asm;
 use std::arch::x86_64::*;
 
 use super::{Lanes, Task};
@@ -9,16 +10,27 @@ pub fn run<T: Task>(bits: u32, task: T) -> T::Output {
     if bits <= 32 { task.run::<U32x16>() } else { task.run::<U64x8>() }
 }
 
+/// Hides where `counts` came from. Shifts already give zero for a count of the whole width, but a
+/// compiler that sees a count of leading zeros tests for that case with three more instructions.
+#[inline]
+#[target_feature(enable = "avx512f")]
+fn opaque(mut counts: __m512i) -> __m512i {
+    // SAFETY: the assembly is only a comment.
+    unsafe {
+        asm!("/* {0} */", inout(zmm_reg) counts, options(pure, nomem, nostack, preserves_flags))
+    };
+    counts
+}
+
 #[derive(Clone, Copy)]
 struct U32x16(__m512i);
 
 impl Lanes for U32x16 {
     type Word = u32;
     type Mask = __mmask16;
-    type Packing = __m512i;
+    type Order = __m512i;
 
     const LANES: usize = 16;
-    const INTERLEAVE: usize = 4;
 
     inline_always! {
         fn load(words: &[u32]) -> Self {
@@ -32,6 +44,7 @@ impl Lanes for U32x16 {
             unsafe { _mm512_storeu_si512(words.as_mut_ptr().cast(), self.0) }
         }
         fn splat(word: u32) -> Self { Self(intrinsics!(_mm512_set1_epi32(word as i32))) }
+
         fn and(self, other: Self) -> Self { Self(intrinsics!(_mm512_and_si512(self.0, other.0))) }
         fn or(self, other: Self) -> Self { Self(intrinsics!(_mm512_or_si512(self.0, other.0))) }
         fn xor(self, other: Self) -> Self { Self(intrinsics!(_mm512_xor_si512(self.0, other.0))) }
@@ -42,30 +55,35 @@ impl Lanes for U32x16 {
         fn shr(self, counts: Self) -> Self {
             Self(intrinsics!(_mm512_srlv_epi32(self.0, counts.0)))
         }
-        fn leading_ones(self) -> Self { self.xor(Self::splat(!0)).leading_zeros() }
-        fn leading_zeros(self) -> Self { Self(intrinsics!(_mm512_lzcnt_epi32(self.0))) }
+        fn leading_zeros(self) -> Self { Self(intrinsics!(opaque(_mm512_lzcnt_epi32(self.0)))) }
+
         fn disjoint(self, other: Self) -> __mmask16 {
             intrinsics!(_mm512_testn_epi32_mask(self.0, other.0))
+        }
+        fn equals(self, other: Self) -> __mmask16 {
+            intrinsics!(_mm512_cmpeq_epi32_mask(self.0, other.0))
         }
         fn differs(self, other: Self, among: __mmask16) -> __mmask16 {
             intrinsics!(_mm512_mask_cmpneq_epi32_mask(among, self.0, other.0))
         }
-        fn exceeds(self, other: Self) -> __mmask16 {
-            intrinsics!(_mm512_cmpgt_epi32_mask(self.0, other.0))
-        }
-        fn or_where(self, mask: __mmask16, other: Self) -> Self {
-            Self(intrinsics!(_mm512_mask_or_epi32(self.0, mask, self.0, other.0)))
+        fn exceeds(self, other: Self, among: __mmask16) -> __mmask16 {
+            intrinsics!(_mm512_mask_cmpgt_epi32_mask(among, self.0, other.0))
         }
         fn replace_where(self, mask: __mmask16, other: Self) -> Self {
             Self(intrinsics!(_mm512_mask_mov_epi32(self.0, mask, other.0)))
         }
         fn bits(mask: __mmask16) -> u32 { mask.into() }
+
         fn packing(bits: u32) -> __m512i {
             let lanes = Self::load(&[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15]);
             intrinsics!(_mm512_mask_compress_epi32(lanes.0, bits as __mmask16, lanes.0))
         }
-        fn pack(self, packing: __m512i) -> Self {
-            Self(intrinsics!(_mm512_permutexvar_epi32(packing, self.0)))
+        fn spreading(bits: u32) -> __m512i {
+            let lanes = Self::load(&[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15]);
+            intrinsics!(_mm512_mask_expand_epi32(lanes.0, bits as __mmask16, lanes.0))
+        }
+        fn rearrange(self, order: __m512i) -> Self {
+            Self(intrinsics!(_mm512_permutexvar_epi32(order, self.0)))
         }
     }
 }
@@ -76,10 +94,9 @@ struct U64x8(__m512i);
 impl Lanes for U64x8 {
     type Word = u64;
     type Mask = __mmask8;
-    type Packing = __m512i;
+    type Order = __m512i;
 
     const LANES: usize = 8;
-    const INTERLEAVE: usize = 4;
 
     inline_always! {
         fn load(words: &[u64]) -> Self {
@@ -93,6 +110,7 @@ impl Lanes for U64x8 {
             unsafe { _mm512_storeu_si512(words.as_mut_ptr().cast(), self.0) }
         }
         fn splat(word: u64) -> Self { Self(intrinsics!(_mm512_set1_epi64(word as i64))) }
+
         fn and(self, other: Self) -> Self { Self(intrinsics!(_mm512_and_si512(self.0, other.0))) }
         fn or(self, other: Self) -> Self { Self(intrinsics!(_mm512_or_si512(self.0, other.0))) }
         fn xor(self, other: Self) -> Self { Self(intrinsics!(_mm512_xor_si512(self.0, other.0))) }
@@ -103,30 +121,35 @@ impl Lanes for U64x8 {
         fn shr(self, counts: Self) -> Self {
             Self(intrinsics!(_mm512_srlv_epi64(self.0, counts.0)))
         }
-        fn leading_ones(self) -> Self { self.xor(Self::splat(!0)).leading_zeros() }
-        fn leading_zeros(self) -> Self { Self(intrinsics!(_mm512_lzcnt_epi64(self.0))) }
+        fn leading_zeros(self) -> Self { Self(intrinsics!(opaque(_mm512_lzcnt_epi64(self.0)))) }
+
         fn disjoint(self, other: Self) -> __mmask8 {
             intrinsics!(_mm512_testn_epi64_mask(self.0, other.0))
+        }
+        fn equals(self, other: Self) -> __mmask8 {
+            intrinsics!(_mm512_cmpeq_epi64_mask(self.0, other.0))
         }
         fn differs(self, other: Self, among: __mmask8) -> __mmask8 {
             intrinsics!(_mm512_mask_cmpneq_epi64_mask(among, self.0, other.0))
         }
-        fn exceeds(self, other: Self) -> __mmask8 {
-            intrinsics!(_mm512_cmpgt_epi64_mask(self.0, other.0))
-        }
-        fn or_where(self, mask: __mmask8, other: Self) -> Self {
-            Self(intrinsics!(_mm512_mask_or_epi64(self.0, mask, self.0, other.0)))
+        fn exceeds(self, other: Self, among: __mmask8) -> __mmask8 {
+            intrinsics!(_mm512_mask_cmpgt_epi64_mask(among, self.0, other.0))
         }
         fn replace_where(self, mask: __mmask8, other: Self) -> Self {
             Self(intrinsics!(_mm512_mask_mov_epi64(self.0, mask, other.0)))
         }
         fn bits(mask: __mmask8) -> u32 { mask.into() }
+
         fn packing(bits: u32) -> __m512i {
             let lanes = Self::load(&[0, 1, 2, 3, 4, 5, 6, 7]);
             intrinsics!(_mm512_mask_compress_epi64(lanes.0, bits as __mmask8, lanes.0))
         }
-        fn pack(self, packing: __m512i) -> Self {
-            Self(intrinsics!(_mm512_permutexvar_epi64(packing, self.0)))
+        fn spreading(bits: u32) -> __m512i {
+            let lanes = Self::load(&[0, 1, 2, 3, 4, 5, 6, 7]);
+            intrinsics!(_mm512_mask_expand_epi64(lanes.0, bits as __mmask8, lanes.0))
+        }
+        fn rearrange(self, order: __m512i) -> Self {
+            Self(intrinsics!(_mm512_permutexvar_epi64(order, self.0)))
         }
     }
 }

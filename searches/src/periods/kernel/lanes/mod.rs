@@ -80,11 +80,11 @@ pub trait Lanes: Copy {
     /// A choice of lanes.
     type Mask: Copy;
     /// A rearrangement of lanes.
-    type Packing: Copy;
+    type Order: Copy;
 
     const LANES: usize;
-    /// How many vectors to work on in turn, so that none waits for its own last result.
-    const INTERLEAVE: usize;
+    /// The [`bits`](Lanes::bits) of all lanes.
+    const ALL: u32 = (1 << Self::LANES) - 1;
 
     fn splat(word: Self::Word) -> Self;
     /// Reads the first `LANES` words.
@@ -101,22 +101,32 @@ pub trait Lanes: Copy {
     /// A shift by the whole width or more gives zero.
     fn shr(self, counts: Self) -> Self;
     fn leading_zeros(self) -> Self;
-    fn leading_ones(self) -> Self;
+    #[inline(always)]
+    fn leading_ones(self) -> Self {
+        self.xor(splat(u128::MAX)).leading_zeros()
+    }
 
     /// The lanes in which the two have no bit in common.
     fn disjoint(self, other: Self) -> Self::Mask;
+    fn equals(self, other: Self) -> Self::Mask;
     /// The lanes of `among` in which the two differ.
     fn differs(self, other: Self, among: Self::Mask) -> Self::Mask;
-    /// The lanes in which `self` is the greater. Both must have their top bits clear.
-    fn exceeds(self, other: Self) -> Self::Mask;
-    /// `self | other` in the lanes of `mask`, and `self` elsewhere.
-    fn or_where(self, mask: Self::Mask, other: Self) -> Self;
+    /// The lanes of `among` where `self` is the greater. Both must have their top bits clear.
+    fn exceeds(self, other: Self, among: Self::Mask) -> Self::Mask;
     /// `other` in the lanes of `mask`, and `self` elsewhere.
     fn replace_where(self, mask: Self::Mask, other: Self) -> Self;
     /// Bit i says whether `mask` has lane i.
     fn bits(mask: Self::Mask) -> u32;
 
     /// The rearrangement that brings the lanes named by `bits` to the front.
-    fn packing(bits: u32) -> Self::Packing;
-    fn pack(self, packing: Self::Packing) -> Self;
+    fn packing(bits: u32) -> Self::Order;
+    /// The rearrangement that spreads the front lanes over those named by `bits`.
+    fn spreading(bits: u32) -> Self::Order;
+    fn rearrange(self, order: Self::Order) -> Self;
+}
+
+/// The low bits of `value`, in every lane.
+#[inline(always)]
+pub fn splat<V: Lanes>(value: u128) -> V {
+    V::splat(Word::truncate(value))
 }

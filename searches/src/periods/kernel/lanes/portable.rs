@@ -7,10 +7,9 @@ macro_rules! one_lane {
         impl Lanes for $word {
             type Word = Self;
             type Mask = bool;
-            type Packing = ();
+            type Order = ();
 
             const LANES: usize = 1;
-            const INTERLEAVE: usize = 2;
 
             inline_always! {
                 fn splat(word: Self) -> Self { word }
@@ -24,21 +23,19 @@ macro_rules! one_lane {
                 fn shl(self, counts: Self) -> Self { self.unbounded_shl(counts as u32) }
                 fn shr(self, counts: Self) -> Self { self.unbounded_shr(counts as u32) }
                 fn leading_zeros(self) -> Self { <$word>::leading_zeros(self).into() }
-                fn leading_ones(self) -> Self { <$word>::leading_ones(self).into() }
 
                 fn disjoint(self, other: Self) -> bool { self & other == 0 }
+                fn equals(self, other: Self) -> bool { self == other }
                 fn differs(self, other: Self, among: bool) -> bool { among & (self != other) }
-                fn exceeds(self, other: Self) -> bool { self > other }
-                fn or_where(self, mask: bool, other: Self) -> Self {
-                    self.replace_where(mask, self | other)
-                }
+                fn exceeds(self, other: Self, among: bool) -> bool { among & (self > other) }
                 fn replace_where(self, mask: bool, other: Self) -> Self {
                     std::hint::select_unpredictable(mask, other, self)
                 }
                 fn bits(mask: bool) -> u32 { mask.into() }
 
                 fn packing(_bits: u32) {}
-                fn pack(self, _packing: ()) -> Self { self }
+                fn spreading(_bits: u32) {}
+                fn rearrange(self, _order: ()) -> Self { self }
             }
         }
     )*};
