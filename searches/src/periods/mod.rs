@@ -1,7 +1,7 @@
 //! Subtraction sets with long periods.
 //!
-//! `rules` is the game. A `sweep` cuts the sets with one largest move into `cube`s, and the `kernel`
-//! takes a `census` of each. `solve` explains one set of any size, from its `cycle`.
+//! `rules` is the game. A `sweep` cuts the sets with one largest move into `cube`s, and the
+//! `kernel` takes a `census` of each. `solve` explains one set of any size, from its `cycle`.
 
 mod census;
 mod cube;

@@ -9,8 +9,8 @@ use super::rules::{Rules, Sequence};
 
 /// Explain a subtraction game: its outcomes, nim-values, periods and winning moves
 ///
-/// A move takes s counters from a heap, for some s in SET, and who cannot move loses. A heap is P if
-/// the player to move loses, and N if that player wins.
+/// A move takes s counters from a heap, for some s in SET, and who cannot move loses. A heap is P
+/// if the player to move loses, and N if that player wins.
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
 Examples:

@@ -14,7 +14,7 @@
 //!   (Brent's method), so one of them lies on the cycle and is kept until it returns.
 //!
 //! Each vector lane plays one branch, and stalls when it must split or has closed its cycle. Once
-//! a round, stalled lanes split, leaving one half on a stack, and closed ones take new work from it.
+//! a round, the first kind leave one half on a stack, and the second take new work from it.
 
 mod branch;
 mod lanes;
@@ -33,10 +33,10 @@ use crate::VectorPath;
 
 /// The vectors that are stepped in turn, so that none waits for its own last result.
 const VECTORS: usize = 4;
-/// The steps of a round before and after it splits. Most new branches must split within a few steps.
+/// The steps of a round before and after it splits. Most splits come a few steps after the last.
 const STEPS_BEFORE_SPLIT: usize = 3;
 const STEPS_AFTER_SPLIT: usize = 7;
-/// A batch has this many rounds times lanes, so it adds at most this many records to a stack.
+/// The rounds of a batch, times their lanes: the most records that it can add to a stack.
 const BATCH: usize = 512;
 /// The batches between two calls of `poll`: about a millisecond or less.
 const BATCHES_PER_POLL: usize = 128;
