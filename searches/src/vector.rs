@@ -29,20 +29,20 @@ pub struct VectorError {
 impl VectorPath {
     /// Every path that this processor has, fastest first.
     pub fn available() -> Vec<Self> {
-        let mut paths = Vec::new();
+        let mut paths = vec![Self(Instructions::Portable)];
         #[cfg(target_arch = "x86_64")]
         {
             macro_rules! has {
                 ($($feature:tt),*) => { $(is_x86_feature_detected!($feature))&&* };
             }
             if has!("avx2", "bmi1", "bmi2", "lzcnt", "popcnt") {
+                paths.push(Self(Instructions::Avx2));
                 if has!("avx512f", "avx512bw", "avx512cd", "avx512dq", "avx512vl") {
                     paths.push(Self(Instructions::Avx512));
                 }
-                paths.push(Self(Instructions::Avx2));
             }
         }
-        paths.push(Self(Instructions::Portable));
+        paths.reverse();
         paths
     }
 
