@@ -53,7 +53,10 @@ impl JobFile {
         let search = word("search")?.unwrap_or_default().to_lowercase();
         let command = registry.search_commands().find(|command| command.get_name() == search);
         let command = command.ok_or_else(|| {
-            let message = format!("`search = \"…\"` must name one of {}", searches(registry));
+            let what =
+                if search.is_empty() { "is named" } else { &format!("is called '{search}'") };
+            let message =
+                format!("no search {what}; `search = \"…\"` takes {}", searches(registry));
             mistake("search", message)
         })?;
         let name = word("name")?.as_deref().map(crate::args::name).transpose();

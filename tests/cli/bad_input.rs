@@ -38,8 +38,8 @@ fn bad_job_files() {
         ("search = 'periods'\nmax-move = 5\nmax_move = 6", "also given on line 2"),
         ("search = 'periods'\n[options]\nmax-move = 5", "line 2: a job file has no sections"),
         ("search = 'periods'", "max-move"),
-        ("search = 'chess'", "line 1: `search"),
-        ("", "must name one of"),
+        ("search = 'chess'", "line 1: no search is called 'chess'"),
+        ("", "no search is named"),
     ] {
         sandbox.write("job.toml", content);
         sandbox.refuses("run job.toml", words);
