@@ -1,0 +1,118 @@
+//! Choosing the method for a board, and reading its results whichever it was.
+
+use nimgrid_shared::{Estimate, Local, Part, PartSpec, Results, SearchError};
+
+use super::board::{Board, BoardError};
+use super::findings::Findings;
+use super::grundy::Grundy;
+use super::sieve::Sieve;
+use super::thin::{self, Thin};
+
+/// What is known of one position.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) struct Verdict {
+    /// Whether it is a P-position: the player to move loses.
+    pub lost: bool,
+    pub grundy: Option<u32>,
+}
+
+impl Verdict {
+    /// A P-position has the Grundy value 0, so only that of a won position is unknown.
+    pub fn outcome(lost: bool) -> Self {
+        Self { lost, grundy: lost.then_some(0) }
+    }
+
+    pub fn value(grundy: u32) -> Self {
+        Self { lost: grundy == 0, grundy: Some(grundy) }
+    }
+}
+
+/// Takes row lengths, perhaps with zeros at the end, and the verdict on them.
+pub(super) type Visit<'a> = dyn FnMut(&[u32], Verdict) -> Result<(), SearchError> + 'a;
+
+/// The part that solves a board. Its board has no more rows than columns.
+#[derive(Clone, Debug)]
+pub(super) enum Method {
+    Thin(Thin),
+    Sieve(Sieve),
+    Grundy(Grundy),
+}
+
+/// Evaluates an expression for whichever part a [`Method`] holds.
+macro_rules! with_part {
+    ($method:expr, $part:ident => $body:expr) => {
+        match $method {
+            Method::Thin($part) => $body,
+            Method::Sieve($part) => $body,
+            Method::Grundy($part) => $body,
+        }
+    };
+}
+
+impl Method {
+    /// The method for a board and its transpose. Its [`estimate`](Self::estimate) may yet refuse it.
+    pub fn choose(board: Board, grundy: bool) -> Result<Self, BoardError> {
+        board.positions()?;
+        let board = board.lying();
+        Ok(if grundy {
+            Self::Grundy(Grundy::new(board))
+        } else if board.rows <= thin::MOST_ROWS {
+            Self::Thin(Thin::new(board))
+        } else {
+            Self::Sieve(Sieve::new(board)?)
+        })
+    }
+
+    /// Every finished part in `results`.
+    pub fn finished(results: &dyn Results) -> Result<Vec<Self>, SearchError> {
+        let thin = results.finished()?.into_iter().map(Self::Thin);
+        let sieves = results.finished()?.into_iter().map(Self::Sieve);
+        let grundy = results.finished()?.into_iter().map(Self::Grundy);
+        Ok(thin.chain(sieves).chain(grundy).collect())
+    }
+
+    pub fn board(&self) -> Board {
+        with_part!(self, part => part.board)
+    }
+
+    pub fn has_grundy_values(&self) -> bool {
+        matches!(self, Self::Grundy(_))
+    }
+
+    pub fn spec(&self) -> Result<PartSpec, SearchError> {
+        with_part!(self, part => PartSpec::of(part))
+    }
+
+    pub fn estimate(&self) -> Result<Estimate, SearchError> {
+        with_part!(self, part => part.estimate())
+    }
+
+    /// Solves the board on this thread.
+    pub fn solve(&self, local: &mut Local) -> Result<(), SearchError> {
+        with_part!(self, part => local.solve(part).map(drop))
+    }
+
+    /// The findings, if the part is finished.
+    pub fn findings(&self, results: &dyn Results) -> Result<Option<Findings>, SearchError> {
+        match self {
+            Self::Thin(part) => Ok(results.answer(part)?.map(|published| published.findings)),
+            Self::Sieve(part) => results.answer(part),
+            Self::Grundy(part) => results.answer(part),
+        }
+    }
+
+    /// Visits the positions that a finished part keeps: all, or only the P-positions.
+    pub fn each(&self, results: &dyn Results, visit: &mut Visit) -> Result<(), SearchError> {
+        with_part!(self, part => part.each(results, visit))
+    }
+
+    /// The verdicts on some positions within the board of a finished part, from only the blocks that
+    /// hold them.
+    pub fn look_up(
+        &self,
+        results: &dyn Results,
+        shapes: &[&[u32]],
+    ) -> Result<Vec<Verdict>, SearchError> {
+        with_part!(self, part => part.look_up(results, shapes))
+    }
+}

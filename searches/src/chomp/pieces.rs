@@ -1,0 +1,257 @@
+//! Cutting a board into pieces that workers solve in stages.
+//!
+//! Each row has a *margin*: the greatest width at which it and the rows below it form a box small
+//! enough for one piece. A piece is all the positions that agree on the squares beyond the margins,
+//! which is to say some fixed top rows with any shape in a small box below them. Its ranks are
+//! consecutive, and the first of them is the key of its block.
+//!
+//! A move either stays in its piece or takes a square beyond the margins. So pieces with equally
+//! many such squares are independent, and form a stage.
+
+use std::cmp::Reverse;
+use std::ops::Range;
+
+use nimgrid_shared::{Bytes, Plan, SearchError, Stage, Unit};
+use serde::{Deserialize, Serialize};
+
+use super::board::{Board, BoardError, Ranks};
+use super::findings::{Findings, each_bitten_rectangle};
+
+const MOST_PIECES: u64 = 1 << 24;
+
+/// How one board is cut.
+pub(super) struct Pieces {
+    pub ranks: Ranks,
+    board: Board,
+    /// The margin of the first row of a box, by the number of rows in the box.
+    margins: Vec<u32>,
+}
+
+/// The positions with the rows `top`, and below them any shape of `rows` rows within `width`.
+pub(super) struct Piece {
+    pub top: Vec<u32>,
+    pub rows: usize,
+    pub width: u32,
+    /// The rank of its first position.
+    pub key: u64,
+    pub size: usize,
+}
+
+/// Where one bite in a piece's top rows leads. It cuts the shape below them to `width`, and the
+/// results are the positions `range` of the piece `key`, in the order of that narrower box.
+pub(super) struct Source {
+    pub width: u32,
+    pub key: u64,
+    pub range: Range<usize>,
+    /// The size of the piece `key`.
+    pub size: usize,
+}
+
+impl Pieces {
+    /// Refuses a size of piece that is above `largest`, or gives too many pieces to list.
+    pub fn check(board: Board, size: u64, largest: u64) -> Result<(), BoardError> {
+        let fits = (1..=largest).contains(&size) && board.positions()? / size <= MOST_PIECES;
+        if fits && board == board.lying() { Ok(()) } else { Err(BoardError::BadSplit(board)) }
+    }
+
+    /// Pieces of at most `size` positions.
+    pub fn of_size(board: Board, size: u64) -> Self {
+        let ranks = Ranks::new(board);
+        let margins = (0..=board.rows as usize).map(|rows| ranks.widest(rows, size)).collect();
+        Self { ranks, board, margins }
+    }
+
+    /// One piece for each length of the first row.
+    pub fn by_first_row(board: Board) -> Self {
+        let mut margins = vec![board.cols; board.rows as usize];
+        margins.push(0);
+        Self { ranks: Ranks::new(board), board, margins }
+    }
+
+    /// The number of rows of the board.
+    pub fn rows(&self) -> usize {
+        self.board.rows as usize
+    }
+
+    /// The piece that holds the position of this rank.
+    pub fn holding(&self, rank: u64) -> Piece {
+        let mut top = self.ranks.shape(self.rows(), rank);
+        let (key, rows, width) = self.locate(top.iter().copied());
+        top.truncate(self.rows() - rows);
+        Piece { top, rows, width, key, size: self.ranks.size(rows, width) }
+    }
+
+    /// Every piece, in order of rank.
+    pub fn all(&self) -> impl Iterator<Item = Piece> {
+        let end = self.ranks.before(self.rows(), self.board.cols + 1);
+        std::iter::successors(Some(self.holding(0)), move |piece| {
+            let next = piece.key + piece.size as u64;
+            (next < end).then(|| self.holding(next))
+        })
+    }
+
+    /// The key and the box of the piece that holds a shape.
+    fn locate(&self, shape: impl Iterator<Item = u32>) -> (u64, usize, u32) {
+        let (mut key, mut rows, mut width) = (0, self.rows(), self.board.cols);
+        for length in shape {
+            if length <= self.margins[rows] {
+                break;
+            }
+            key += self.ranks.before(rows, length);
+            (rows, width) = (rows - 1, length);
+        }
+        (key, rows, width.min(self.margins[rows]))
+    }
+
+    /// Visits the stage, key and size of each piece that adds `rows` rows to some top rows.
+    fn walk(
+        &self,
+        (stage, key): (usize, u64),
+        rows: usize,
+        width: u32,
+        visit: &mut impl FnMut(usize, u64, usize),
+    ) {
+        let margin = self.margins[rows];
+        visit(stage, key, self.ranks.size(rows, width.min(margin)));
+        for length in margin + 1..=width {
+            let next = (stage + (length - margin) as usize, key + self.ranks.before(rows, length));
+            self.walk(next, rows - 1, length, visit);
+        }
+    }
+
+    fn stages(&self) -> usize {
+        1 + self.margins.iter().map(|&margin| (self.board.cols - margin) as usize).sum::<usize>()
+    }
+
+    /// Which piece each unit solves.
+    pub fn schedule(&self) -> Schedule {
+        let mut stages = vec![Vec::new(); self.stages()];
+        self.walk((0, 0), self.rows(), self.board.cols, &mut |stage, key, size| {
+            stages[stage].push((Reverse(size), key));
+        });
+        let keys = stages.into_iter().map(|mut pieces| {
+            pieces.sort_unstable();
+            pieces.into_iter().map(|(_, key)| key).collect()
+        });
+        Schedule(keys.collect())
+    }
+
+    /// The first stage.
+    pub fn start(&self) -> Plan<Progress, Findings> {
+        let mut units = vec![0; self.stages()];
+        self.walk((0, 0), self.rows(), self.board.cols, &mut |stage, _, _| units[stage] += 1);
+        Progress { stage: 0, units, findings: Findings::default() }.plan()
+    }
+
+    /// Visits the result of each bite in the top rows of `piece` with its block, narrowest first.
+    /// It holds only as many blocks of `block_bytes` as fit in half of the unit's memory.
+    pub fn each_source(
+        &self,
+        piece: &Piece,
+        block_bytes: u64,
+        unit: &mut dyn Unit,
+        mut visit: impl FnMut(&Source, &Bytes) -> Result<(), SearchError>,
+    ) -> Result<(), SearchError> {
+        let mut sources = Vec::new();
+        for cut in 0..piece.top.first().copied().unwrap_or(0) {
+            let bitten_rows = piece.top.iter().take_while(|&&length| length > cut).count();
+            // Taking the poison is not a move.
+            sources.extend((usize::from(cut == 0)..bitten_rows).map(|row| {
+                let (above, below) = piece.top.split_at(row);
+                let top = above.iter().copied().chain(below.iter().map(|&length| length.min(cut)));
+                let (key, rows, width) = self.locate(top.clone());
+                let size = self.ranks.size(rows, width);
+                let first = (self.ranks.rank(self.rows(), top) - key) as usize;
+                let width = piece.width.min(cut);
+                Source {
+                    width,
+                    key,
+                    range: first..first + self.ranks.size(piece.rows, width),
+                    size,
+                }
+            }));
+        }
+        let batch = (unit.memory() / 2 / block_bytes.max(1)).clamp(1, 512);
+        for sources in sources.chunks(batch as usize) {
+            unit.checkpoint_due()?;
+            let keys: Vec<u64> = sources.iter().map(|source| source.key).collect();
+            let blocks = unit.blocks(&keys)?;
+            sources.iter().zip(&blocks).try_for_each(|(source, block)| visit(source, block))?;
+        }
+        Ok(())
+    }
+
+    /// Answers for each shape from the block and size of its piece and its index there. Each block
+    /// is read once.
+    pub fn look_up<T: Clone + Default>(
+        &self,
+        shapes: &[&[u32]],
+        read: impl Fn(u64) -> Result<Bytes, SearchError>,
+        answer: impl Fn(&[u8], usize, usize) -> Result<T, SearchError>,
+    ) -> Result<Vec<T>, SearchError> {
+        let place = |(i, shape): (usize, &&[u32])| {
+            let (key, rows, width) = self.locate(shape.iter().copied());
+            let index = self.ranks.rank(self.rows(), shape.iter().copied()) - key;
+            (key, self.ranks.size(rows, width), index as usize, i)
+        };
+        let mut places: Vec<_> = shapes.iter().enumerate().map(place).collect();
+        places.sort_unstable();
+        let mut answers = vec![T::default(); shapes.len()];
+        for places in places.chunk_by(|a, b| a.0 == b.0) {
+            let block = read(places[0].0)?;
+            for &(_, size, index, i) in places {
+                answers[i] = answer(&block, size, index)?;
+            }
+        }
+        Ok(answers)
+    }
+
+    /// Visits the rectangles of `piece` and its rectangles less one bite, each with its index.
+    pub fn each_bitten_rectangle(&self, piece: &Piece, mut visit: impl FnMut(&[u32], usize)) {
+        each_bitten_rectangle(&mut piece.top.clone(), piece.rows, piece.width, &mut |shape| {
+            let below = shape[piece.top.len()..].iter().copied();
+            visit(shape, self.ranks.rank(piece.rows, below) as usize);
+        });
+    }
+}
+
+/// The keys of the pieces of each stage, largest piece first.
+pub(super) struct Schedule(Vec<Vec<u64>>);
+
+impl Schedule {
+    /// The key of the piece that a unit solves.
+    pub fn key(&self, progress: &Progress, unit: u64) -> Result<u64, SearchError> {
+        let key = self.0.get(progress.stage).and_then(|keys| keys.get(unit as usize));
+        key.copied().ok_or_else(|| SearchError::damaged("the board has no such piece"))
+    }
+}
+
+/// How far a board has been solved.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Progress {
+    stage: usize,
+    /// The number of units in each stage.
+    units: Vec<u64>,
+    findings: Findings,
+}
+
+impl Progress {
+    /// A single stage of a single unit.
+    pub fn one_unit() -> Plan<Self, Findings> {
+        Self { stage: 0, units: vec![1], findings: Findings::default() }.plan()
+    }
+
+    /// What follows this stage.
+    pub fn next(mut self, findings: Findings) -> Plan<Self, Findings> {
+        self.findings.merge(findings);
+        self.stage += 1;
+        self.plan()
+    }
+
+    fn plan(self) -> Plan<Self, Findings> {
+        let Some(&units) = self.units.get(self.stage) else { return Plan::Done(self.findings) };
+        let done = self.units[..self.stage].iter().sum::<u64>() as f64;
+        let all = self.units.iter().sum::<u64>() as f64;
+        Plan::Stage(Stage { units, progress: done / all..(done + units as f64) / all, state: self })
+    }
+}

@@ -1,0 +1,163 @@
+//! The outcomes of any board, shared among workers piece by piece. Only P-positions are kept.
+
+mod bits;
+mod block;
+mod kernel;
+mod leaves;
+#[cfg(test)]
+mod tests;
+#[allow(unsafe_code)]
+mod vector;
+
+use std::sync::OnceLock;
+
+use nimgrid_shared::{Estimate, Part, Plan, Results, SearchError, Unit};
+use serde::{Deserialize, Serialize};
+
+use self::block::PList;
+use self::leaves::Leaf;
+use super::board::{Board, BoardError};
+use super::findings::Findings;
+use super::method::{Verdict, Visit};
+use super::pieces::{Pieces, Progress, Schedule};
+use crate::VectorPath;
+
+const MOST_POSITIONS: u64 = 200_000_000_000_000;
+const LARGEST_PIECE: u64 = 1 << 24;
+
+/// The P-positions of a board.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Sieve {
+    pub board: Board,
+    /// The most positions in a piece.
+    pub piece: u64,
+}
+
+/// What all the units of a board share.
+pub(super) struct Tables {
+    pieces: Pieces,
+    schedule: Schedule,
+    leaves: Vec<Leaf>,
+}
+
+impl Sieve {
+    /// Larger pieces read fewer blocks, and smaller ones keep more workers busy.
+    pub fn new(board: Board) -> Result<Self, BoardError> {
+        Ok(Self { board, piece: (board.positions()? / 500).clamp(1 << 20, LARGEST_PIECE) })
+    }
+
+    fn pieces(&self) -> Pieces {
+        Pieces::of_size(self.board, self.piece)
+    }
+
+    fn tables(&self, leaf_size: usize) -> Tables {
+        let pieces = self.pieces();
+        let leaves = leaves::leaves(&pieces.ranks, pieces.rows(), leaf_size);
+        Tables { schedule: pieces.schedule(), pieces, leaves }
+    }
+
+    /// A generous size for a block: about one position in 200 is a P-position.
+    fn block_bytes(&self) -> u64 {
+        self.piece / 32
+    }
+
+    fn solve_piece(
+        &self,
+        path: VectorPath,
+        Tables { pieces, leaves, .. }: &Tables,
+        key: u64,
+        unit: &mut dyn Unit,
+    ) -> Result<Findings, SearchError> {
+        let piece = pieces.holding(key);
+        let found = vector::solve(path, pieces, leaves, &piece, self.block_bytes(), unit)?;
+        unit.publish(key, block::encode(piece.size, &found))?;
+        let mut findings = Findings { p_positions: found.len() as u64, ..Findings::default() };
+        pieces.each_bitten_rectangle(&piece, |shape, index| {
+            if found.binary_search(&(index as u32)).is_ok() {
+                findings.note_opening(shape);
+            }
+        });
+        Ok(findings)
+    }
+
+    /// Visits the P-positions in lexicographic order.
+    pub fn each(&self, results: &dyn Results, visit: &mut Visit) -> Result<(), SearchError> {
+        let pieces = self.pieces();
+        for piece in pieces.all() {
+            let mut ranks = Vec::new();
+            PList::new(&results.block(self, piece.key)?, piece.size)?
+                .each(0..piece.size, |index| ranks.push(piece.key + index as u64))?;
+            for rank in ranks {
+                visit(&pieces.ranks.shape(pieces.rows(), rank), Verdict::outcome(true))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The verdict on each of some shapes.
+    pub fn look_up(
+        &self,
+        results: &dyn Results,
+        shapes: &[&[u32]],
+    ) -> Result<Vec<Verdict>, SearchError> {
+        let read = |key| results.block(self, key);
+        self.pieces().look_up(shapes, read, |block, size, index| {
+            let mut lost = false;
+            PList::new(block, size)?.each(index..index + 1, |_| lost = true)?;
+            Ok(Verdict::outcome(lost))
+        })
+    }
+}
+
+impl Part for Sieve {
+    const KIND: &'static str = "chomp/sieve";
+    const VERSION: u32 = 1;
+
+    type State = Progress;
+    type Summary = Findings;
+    type Answer = Findings;
+    type Cache = OnceLock<Tables>;
+
+    fn estimate(&self) -> Result<Estimate, SearchError> {
+        let positions = self.board.positions()?;
+        if positions > MOST_POSITIONS {
+            return Err(BoardError::TooLarge(self.board).into());
+        }
+        Pieces::check(self.board, self.piece, LARGEST_PIECE)?;
+        let size = positions as f64;
+        let disk = (2.0 * 0.0055 * size * (size / 6e8).powf(-0.07)) as u64;
+        let least_memory = (16 << 20) + self.piece + 40 * (positions / self.piece);
+        Ok(Estimate {
+            size: positions.into(),
+            seconds: size * 0.4e-9,
+            memory: least_memory + disk,
+            least_memory,
+            disk,
+        })
+    }
+
+    fn start(&self) -> Plan<Progress, Findings> {
+        self.pieces().start()
+    }
+
+    fn next(&self, progress: Progress, findings: Findings) -> Plan<Progress, Findings> {
+        progress.next(findings)
+    }
+
+    fn solve(
+        &self,
+        progress: &Progress,
+        index: u64,
+        cache: &OnceLock<Tables>,
+        unit: &mut dyn Unit,
+    ) -> Result<Findings, SearchError> {
+        let path = VectorPath::chosen().map_err(SearchError::bad_input)?;
+        let tables = cache.get_or_init(|| self.tables(bits::LINE));
+        self.solve_piece(path, tables, tables.schedule.key(progress, index)?, unit)
+    }
+
+    fn merge(&self, findings: &mut Findings, other: Findings) {
+        findings.merge(other);
+    }
+}

@@ -1,0 +1,182 @@
+//! Each method against the plain rules, split so finely that small boards reach every code path.
+
+use std::collections::BTreeMap;
+
+use nimgrid_shared::{BlockId, Bytes, Id, Local, PartSpec, Results, SearchError};
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use super::board::Board;
+use super::findings::{Opening, Rectangle};
+use super::grundy::Grundy;
+use super::method::{Method, Verdict};
+use super::rules::Position;
+use super::sieve::Sieve;
+use super::thin::{self, Thin};
+
+pub(super) fn seeded(cases: u32) -> ProptestConfig {
+    let rng_seed = RngSeed::Fixed(1974);
+    ProptestConfig { cases, rng_seed, failure_persistence: None, ..ProptestConfig::default() }
+}
+
+/// Boards of up to `most_rows` rows on which the plain rules are quick.
+pub(super) fn small_boards(most_rows: u32) -> impl Strategy<Value = Board> {
+    const MOST_COLS: [u32; 7] = [200, 70, 24, 13, 9, 8, 7];
+    (1..=most_rows).prop_flat_map(|rows| {
+        (rows..=MOST_COLS[rows as usize - 1]).prop_map(move |cols| Board { rows, cols })
+    })
+}
+
+fn rectangle(rows: u32, cols: u32) -> Position {
+    Position::new(vec![cols; rows as usize])
+}
+
+fn kept(method: &Method, results: &dyn Results) -> Result<Vec<(Position, Verdict)>, SearchError> {
+    let mut kept = Vec::new();
+    method.each(results, &mut |shape, verdict| {
+        kept.push((Position::new(shape.iter().copied()), verdict));
+        Ok(())
+    })?;
+    kept.sort_by(|a, b| a.0.cmp(&b.0));
+    Ok(kept)
+}
+
+fn solved(method: &Method, mut local: Local) -> Local {
+    method.solve(&mut local).unwrap();
+    local
+}
+
+/// Checks the blocks, lookups and findings of a finished part against the rules.
+pub(super) fn check(method: &Method, results: &dyn Results) {
+    let (board, grundy) = (method.board(), method.has_grundy_values());
+    let values = BTreeMap::from_iter(rectangle(board.rows, board.cols).grundy_values());
+    let verdict = |value| if grundy { Verdict::value(value) } else { Verdict::outcome(value == 0) };
+
+    let shapes: Vec<&[u32]> = values.keys().map(Position::lengths).collect();
+    let verdicts: Vec<Verdict> = values.values().map(|&value| verdict(value)).collect();
+    assert_eq!(method.look_up(results, &shapes).unwrap(), verdicts);
+    let all = values.keys().cloned().zip(verdicts);
+    let expected: Vec<_> = all.filter(|(_, verdict)| grundy || verdict.lost).collect();
+    assert_eq!(kept(method, results).unwrap(), expected);
+
+    let (mut openings, mut rectangles) = (Vec::new(), Vec::new());
+    for (rows, cols) in (1..=board.rows).flat_map(|r| (1..=board.cols).map(move |c| (r, c))) {
+        let whole = rectangle(rows, cols);
+        let winning =
+            whole.moves().filter(|&m| rows > 1 && cols > 1 && values[&whole.after(m)] == 0);
+        openings.extend(winning.map(|m| Opening { rows, cols, row: m.row, col: m.col }));
+        rectangles.extend(grundy.then(|| Rectangle { rows, cols, grundy: values[&whole] as u16 }));
+    }
+    let findings = method.findings(results).unwrap().unwrap();
+    assert_eq!(findings.p_positions, values.values().filter(|&&value| value == 0).count() as u64);
+    assert_eq!((findings.openings, findings.rectangles), (openings, rectangles));
+}
+
+/// Results in which every block has one byte changed, or is cut short there.
+struct Spoilt<'a> {
+    results: &'a Local,
+    place: usize,
+    byte: Option<u8>,
+}
+
+impl Results for Spoilt<'_> {
+    fn finished_specs(&self, kind: &str) -> Result<Vec<PartSpec>, SearchError> {
+        self.results.finished_specs(kind)
+    }
+
+    fn encoded_answer(&self, part: Id) -> Result<Option<Bytes>, SearchError> {
+        self.results.encoded_answer(part)
+    }
+
+    fn content(&self, block: BlockId) -> Result<Bytes, SearchError> {
+        let mut content = self.results.content(block)?.to_vec();
+        let place = self.place % content.len();
+        match self.byte {
+            Some(byte) => content[place] = byte,
+            None => content.truncate(place),
+        }
+        Ok(content.into())
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(40))]
+
+    #[test]
+    fn thin_boards_follow_the_rules(
+        board in small_boards(thin::MOST_ROWS),
+        block in 1..40_usize,
+        patience in 0..9_u32,
+    ) {
+        let method = Method::Thin(Thin { board, block });
+        check(&method, &solved(&method, Local::unruly(patience)));
+    }
+
+    #[test]
+    fn grundy_values_follow_the_rules(
+        board in small_boards(7),
+        piece in proptest::option::of(1..300_u64),
+        patience in 0..5_u32,
+    ) {
+        let method = Method::Grundy(Grundy { board, piece });
+        check(&method, &solved(&method, Local::unruly(patience)));
+    }
+
+    #[test]
+    fn spoilt_blocks_are_read_without_a_panic(place: usize, byte: Option<u8>) {
+        let board = Board { rows: 4, cols: 9 };
+        for method in [
+            Method::Thin(Thin { board, block: 20 }),
+            Method::Sieve(Sieve { board, piece: 100 }),
+            Method::Grundy(Grundy { board, piece: Some(100) }),
+        ] {
+            let results = Spoilt { results: &solved(&method, Local::default()), place, byte };
+            let listed = kept(&method, &results).map(drop);
+            prop_assert!(byte.is_some() || listed.is_err());
+            for read in [listed, method.look_up(&results, &[&[9, 7, 7, 2]]).map(drop)] {
+                prop_assert!(matches!(read, Ok(()) | Err(SearchError::Damaged(_))));
+            }
+        }
+    }
+}
+
+/// These boards have sets of several words, blocks of several pages and values above 255.
+#[test]
+fn the_methods_agree_beyond_the_reach_of_the_rules() {
+    let all_kept = |method: Method| kept(&method, &solved(&method, Local::unruly(3))).unwrap();
+    for (rows, cols) in [(2, 700), (3, 600), (4, 140), (5, 70), (6, 30)] {
+        let board = Board { rows, cols };
+        let sieved = all_kept(Method::Sieve(Sieve { board, piece: 200_000 }));
+        assert!(all_kept(Method::Thin(Thin { board, block: 2000 })) == sieved, "{board}");
+    }
+    let board = Board { rows: 3, cols: 130 };
+    let values = all_kept(Method::Grundy(Grundy { board, piece: None }));
+    assert!(values.iter().any(|(_, verdict)| verdict.grundy > Some(255)));
+    assert!(all_kept(Method::Grundy(Grundy { board, piece: Some(3000) })) == values);
+}
+
+#[test]
+fn long_rows_have_values_above_255() {
+    for piece in [None, Some(7)] {
+        let method = Method::Grundy(Grundy { board: Board { rows: 1, cols: 600 }, piece });
+        check(&method, &solved(&method, Local::default()));
+    }
+}
+
+#[test]
+fn parts_with_impossible_fields_are_refused() {
+    let (board, tall) = (Board { rows: 20, cols: 20 }, Board { rows: 5, cols: 3 });
+    for method in [
+        Method::Thin(Thin::new(board)),
+        Method::Thin(Thin::new(tall)),
+        Method::Thin(Thin { board: tall.lying(), block: 0 }),
+        Method::Sieve(Sieve { board, piece: 0 }),
+        Method::Sieve(Sieve { board, piece: 1 }),
+        Method::Sieve(Sieve { board, piece: u64::MAX }),
+        Method::Grundy(Grundy { board, piece: None }),
+        Method::Grundy(Grundy { board, piece: Some(0) }),
+        Method::Grundy(Grundy::new(Board { rows: 0, cols: 3 })),
+    ] {
+        assert!(matches!(method.estimate(), Err(SearchError::BadInput(_))), "{method:?}");
+    }
+}
