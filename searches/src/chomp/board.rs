@@ -78,6 +78,12 @@ impl Board {
         shapes.map(|shapes| shapes - 1).ok_or(BoardError::TooLarge(self))
     }
 
+    /// Roughly what share of the positions are P-positions: a fit to boards from 3x20000 to 18x18.
+    pub fn rough_p_share(self) -> f64 {
+        let Self { rows, cols } = self.lying();
+        (3.2 / f64::from(rows)).min(2.0) / (f64::from(rows) + f64::from(cols))
+    }
+
     /// The number of positions to two figures, however large.
     pub fn rough_size(self) -> String {
         let Self { rows, cols } = self.lying();

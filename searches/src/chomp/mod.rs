@@ -2,12 +2,15 @@
 
 mod board;
 mod findings;
+#[cfg(test)]
+mod forced;
 mod grundy;
 mod method;
 mod notation;
 mod oracle;
 mod patterns;
 mod pieces;
+mod register;
 mod rules;
 mod sieve;
 mod solve;
@@ -15,6 +18,8 @@ mod tables;
 #[cfg(test)]
 mod tests;
 mod thin;
+#[allow(unsafe_code)]
+mod vector;
 
 use nimgrid_shared::{Inputs, PartSpec, Registry, Results, RowSink, Search, SearchError, Table};
 use serde::{Deserialize, Serialize};

@@ -7,7 +7,7 @@
 use nimgrid_shared::{Results, Row, RowSink, SearchError, Table, Value, row};
 
 use super::notation::spaced;
-use super::thin::Thin;
+use super::thin::{Pair, Thin};
 
 /// A pattern counts once it has lasted for this many periods and [`SPARE_TERMS`] more terms.
 const REPEATS: usize = 3;
@@ -33,18 +33,19 @@ pub(super) fn rows(
     thin.each_line(results, |tail, line| sink(describe(tail[0], line)))
 }
 
-/// The row for the losing `p` of each `q` from `r` up, which is 0 where it lies outside the box.
-fn describe(r: u32, line: &[u32]) -> Row {
-    let positions: Vec<(u32, u32)> = line.iter().copied().zip(r..).collect();
-    if let Some(&(_, q)) = positions.last().filter(|(p, q)| p == q) {
-        return row![r, "finite", Value::Null, Value::Null, q, Value::Null];
+/// The row for the line of one third row.
+fn describe(r: u32, line: &[Pair]) -> Row {
+    if let Some(last) = line.last().filter(|last| last.p == last.q) {
+        return row![r, "finite", Value::Null, Value::Null, last.q, Value::Null];
     }
-    let seen = positions.split(|&(p, _)| p == 0).max_by_key(|run| run.len()).unwrap_or_default();
-    let differences: Vec<u32> = seen.iter().map(|(p, q)| p - q).collect();
+    // A line has gaps where `p` lies outside the box.
+    let runs = line.chunk_by(|a, b| a.q + 1 == b.q);
+    let seen = runs.max_by_key(|run| run.len()).unwrap_or_default();
+    let differences: Vec<u32> = seen.iter().map(|pair| pair.p - pair.q).collect();
     match periodic_end(&differences) {
         Some((start, period)) => {
             let pattern = spaced(&differences[start..start + period]);
-            row![r, "periodic", period, seen[start].1, seen[seen.len() - 1].1, pattern]
+            row![r, "periodic", period, seen[start].q, seen[seen.len() - 1].q, pattern]
         }
         None => row![r, "unresolved", Value::Null, Value::Null, Value::Null, Value::Null],
     }

@@ -12,7 +12,7 @@ use super::grundy::Grundy;
 use super::method::{Method, Verdict};
 use super::rules::Position;
 use super::sieve::Sieve;
-use super::thin::{self, Thin};
+use super::thin::Thin;
 
 pub(super) fn seeded(cases: u32) -> ProptestConfig {
     let rng_seed = RngSeed::Fixed(1974);
@@ -101,16 +101,6 @@ impl Results for Spoilt<'_> {
 
 proptest! {
     #![proptest_config(seeded(40))]
-
-    #[test]
-    fn thin_boards_follow_the_rules(
-        board in small_boards(thin::MOST_ROWS),
-        block in 1..40_usize,
-        patience in 0..9_u32,
-    ) {
-        let method = Method::Thin(Thin { board, block });
-        check(&method, &solved(&method, Local::unruly(patience)));
-    }
 
     #[test]
     fn grundy_values_follow_the_rules(

@@ -7,6 +7,11 @@
 //! [`Ranks::widening`]. A position's value is the least that is in none of its rows' sets.
 
 use crate::chomp::board::Ranks;
+use crate::chomp::register::WORDS;
+use crate::chomp::vector::prefetch;
+
+/// How many positions early to load a long set. Those of a thin board fill gigabytes.
+const AHEAD: usize = 6;
 
 /// A set of values for each shape in a box, by rank.
 pub(super) struct Sets {
@@ -82,22 +87,11 @@ impl<'a> Kernel<'a> {
         // For each row that is not empty, the index at which it took its present length.
         let mut starts: Vec<usize> = Vec::with_capacity(shape.len());
         for index in 0..size {
-            let above = &self.above.words[index * stride..][..stride];
-            let mut word = usize::from(self.full[index]);
-            while word < stride - 1 && above[word] == !0 {
-                word += 1;
+            if stride > WORDS {
+                self.prefetch(index + AHEAD, values.last().copied().unwrap_or(0));
             }
-            self.full[index] = word as u16;
-            let value = loop {
-                let sets = self.rows.iter().zip(&starts);
-                let words = sets.map(|(sets, start)| sets.words[(index - start) * stride + word]);
-                let reached = words.fold(above[word], |reached, word| reached | word);
-                if reached != !0 || word == stride - 1 {
-                    break word * 64 + reached.trailing_ones().min(63) as usize;
-                }
-                word += 1;
-            };
-            values.push(value as u16);
+            let value = self.least_missing(index, &starts);
+            values.push(value);
             if index + 1 == size {
                 break;
             }
@@ -122,5 +116,48 @@ impl<'a> Kernel<'a> {
             starts.push(index + 1);
         }
         values
+    }
+
+    /// The least value that no bite reaches from the shape of this index.
+    #[inline(always)]
+    fn least_missing(&mut self, index: usize, starts: &[usize]) -> u16 {
+        let stride = self.above.stride;
+        let above = &self.above.words[index * stride..][..stride];
+        let mut word = usize::from(self.full[index]);
+        while word < stride - 1 && above[word] == !0 {
+            word += 1;
+        }
+        self.full[index] = word as u16;
+        let rows = || {
+            let rows = self.rows.iter().zip(starts);
+            rows.map(|(sets, start)| &sets.words[(index - start) * stride..][..stride])
+        };
+        while word + WORDS < stride {
+            let mut reached: [u64; WORDS] = above[word..word + WORDS].as_chunks().0[0];
+            for set in rows() {
+                reached.iter_mut().zip(&set[word..word + WORDS]).for_each(|(a, b)| *a |= b);
+            }
+            if reached.iter().fold(!0, |all, word| all & word) != !0 {
+                word += reached.iter().take_while(|&&word| word == !0).count();
+                break;
+            }
+            word += WORDS;
+        }
+        loop {
+            let reached = rows().fold(above[word], |reached, set| reached | set[word]);
+            if reached != !0 || word == stride - 1 {
+                return (word * 64 + reached.trailing_ones().min(63) as usize) as u16;
+            }
+            word += 1;
+        }
+    }
+
+    /// Starts to load the open part of a set in `above`, as far as a likely value.
+    #[inline(always)]
+    fn prefetch(&self, index: usize, value: u16) {
+        let Some(&full) = self.full.get(index) else { return };
+        let set = &self.above.words[index * self.above.stride..][..self.above.stride];
+        let likely = set.iter().take(usize::from(value / 64) + 2 * WORDS).skip(full.into());
+        likely.step_by(WORDS).for_each(prefetch);
     }
 }

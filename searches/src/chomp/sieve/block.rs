@@ -42,7 +42,8 @@ impl<'a> PList<'a> {
         page.checked_sub(1).map_or(0, |last| u32::from_le_bytes(self.ends[last]) as usize)
     }
 
-    /// Visits the P-positions in `range` of the piece, counted from the start of the range.
+    /// Visits the P-positions in `range` of the piece, counted from the start of the range, in no
+    /// particular order.
     #[inline(always)]
     pub fn each(
         &self,
@@ -61,13 +62,17 @@ impl<'a> PList<'a> {
                 places = &places[places.partition_point(|p| start + read(p) < range.start)..];
             }
             let (shift, length) = (start.wrapping_sub(range.start), range.len());
-            for place in places {
+            let mut visit = |place| {
                 let index = shift.wrapping_add(read(place));
-                if index >= length {
-                    return Err(damaged());
-                }
-                visit(index);
+                (index < length).then(|| visit(index)).ok_or_else(damaged)
+            };
+            // Neighbours often share a word of the caller's set, and would wait for each other.
+            let (first, second) = places.split_at(places.len() / 2);
+            for (a, b) in first.iter().zip(second) {
+                visit(a)?;
+                visit(b)?;
             }
+            second[first.len()..].iter().try_for_each(visit)?;
         }
         Ok(())
     }

@@ -1,17 +1,17 @@
-//! The moves within boxes so small that one line holds a bit for each shape.
+//! The moves within boxes so small that one mask holds a bit for each shape.
 
-use super::bits::Line;
 use crate::chomp::board::{Ranks, advance};
+use crate::chomp::register::Mask;
 
 /// Tables for the boxes of one number of rows.
 pub(super) struct Leaf {
-    /// The greatest width at which such a box fits in a line.
+    /// The greatest width at which such a box fits in a mask.
     pub width: u32,
     /// For each shape within `width`: itself, and the shapes that can move to it.
-    pub parents: Vec<Line>,
+    pub parents: Vec<Mask>,
     /// For each shape within the `width` of the leaf of one row less: the shapes of that leaf which
     /// a bite in a first row above them cuts down to this shape.
-    pub under_first_row: Vec<Line>,
+    pub under_first_row: Vec<Mask>,
 }
 
 /// The leaves of up to `rows` rows, each of at most `size` shapes.
@@ -27,8 +27,8 @@ pub(super) fn leaves(ranks: &Ranks, rows: usize, size: usize) -> Vec<Leaf> {
     (0..=rows).map(leaf).collect()
 }
 
-fn parents(ranks: &Ranks, rows: usize, width: u32) -> Vec<Line> {
-    let mut table = vec![Line::default(); ranks.size(rows, width)];
+fn parents(ranks: &Ranks, rows: usize, width: u32) -> Vec<Mask> {
+    let mut table = vec![Mask::default(); ranks.size(rows, width)];
     let mut shape = vec![0; rows];
     for parent in 0..table.len() {
         table[parent].set(parent);
@@ -44,8 +44,8 @@ fn parents(ranks: &Ranks, rows: usize, width: u32) -> Vec<Line> {
     table
 }
 
-fn under_first_row(ranks: &Ranks, rows: usize, width: u32) -> Vec<Line> {
-    let mut table = vec![Line::default(); ranks.size(rows, width)];
+fn under_first_row(ranks: &Ranks, rows: usize, width: u32) -> Vec<Mask> {
+    let mut table = vec![Mask::default(); ranks.size(rows, width)];
     let mut below = vec![0; rows - 1];
     for parent in 0..ranks.size(rows - 1, width) {
         for cut in 0..=width {

@@ -6,24 +6,27 @@ mod kernel;
 mod leaves;
 #[cfg(test)]
 mod tests;
-#[allow(unsafe_code)]
-mod vector;
 
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock};
 
 use nimgrid_shared::{Estimate, Part, Plan, Results, SearchError, Unit};
 use serde::{Deserialize, Serialize};
 
 use self::block::PList;
+use self::kernel::{Scratch, Solve};
 use self::leaves::Leaf;
 use super::board::{Board, BoardError};
 use super::findings::Findings;
 use super::method::{Verdict, Visit};
 use super::pieces::{Pieces, Progress, Schedule};
+use super::register::BITS;
+use super::vector::dispatch;
 use crate::VectorPath;
 
 const MOST_POSITIONS: u64 = 200_000_000_000_000;
 const LARGEST_PIECE: u64 = 1 << 24;
+/// A generous size in bytes: about one position in 200 is a P-position.
+const LARGEST_BLOCK: u64 = LARGEST_PIECE / 32;
 
 /// The P-positions of a board.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -39,12 +42,14 @@ pub(super) struct Tables {
     pieces: Pieces,
     schedule: Schedule,
     leaves: Vec<Leaf>,
+    /// One for each thread that is between two units.
+    scratch: Mutex<Vec<Scratch>>,
 }
 
 impl Sieve {
     /// Larger pieces read fewer blocks, and smaller ones keep more workers busy.
     pub fn new(board: Board) -> Result<Self, BoardError> {
-        Ok(Self { board, piece: (board.positions()? / 500).clamp(1 << 20, LARGEST_PIECE) })
+        Ok(Self { board, piece: (board.positions()? / 120).clamp(1 << 20, LARGEST_PIECE) })
     }
 
     fn pieces(&self) -> Pieces {
@@ -54,30 +59,30 @@ impl Sieve {
     fn tables(&self, leaf_size: usize) -> Tables {
         let pieces = self.pieces();
         let leaves = leaves::leaves(&pieces.ranks, pieces.rows(), leaf_size);
-        Tables { schedule: pieces.schedule(), pieces, leaves }
-    }
-
-    /// A generous size for a block: about one position in 200 is a P-position.
-    fn block_bytes(&self) -> u64 {
-        self.piece / 32
+        Tables { schedule: pieces.schedule(), pieces, leaves, scratch: Mutex::default() }
     }
 
     fn solve_piece(
         &self,
         path: VectorPath,
-        Tables { pieces, leaves, .. }: &Tables,
+        Tables { pieces, leaves, scratch: spare, .. }: &Tables,
         key: u64,
         unit: &mut dyn Unit,
     ) -> Result<Findings, SearchError> {
         let piece = pieces.holding(key);
-        let found = vector::solve(path, pieces, leaves, &piece, self.block_bytes(), unit)?;
-        unit.publish(key, block::encode(piece.size, &found))?;
+        let mut scratch = spare.lock().ok().and_then(|mut spare| spare.pop()).unwrap_or_default();
+        dispatch(path, Solve { pieces, leaves, piece: &piece, scratch: &mut scratch, unit })?;
+        let found = &scratch.found;
+        unit.publish(key, block::encode(piece.size, found))?;
         let mut findings = Findings { p_positions: found.len() as u64, ..Findings::default() };
         pieces.each_bitten_rectangle(&piece, |shape, index| {
             if found.binary_search(&(index as u32)).is_ok() {
                 findings.note_opening(shape);
             }
         });
+        if let Ok(mut spare) = spare.lock() {
+            spare.push(scratch);
+        }
         Ok(findings)
     }
 
@@ -88,6 +93,7 @@ impl Sieve {
             let mut ranks = Vec::new();
             PList::new(&results.block(self, piece.key)?, piece.size)?
                 .each(0..piece.size, |index| ranks.push(piece.key + index as u64))?;
+            ranks.sort_unstable();
             for rank in ranks {
                 visit(&pieces.ranks.shape(pieces.rows(), rank), Verdict::outcome(true))?;
             }
@@ -126,11 +132,11 @@ impl Part for Sieve {
         }
         Pieces::check(self.board, self.piece, LARGEST_PIECE)?;
         let size = positions as f64;
-        let disk = (2.0 * 0.0055 * size * (size / 6e8).powf(-0.07)) as u64;
+        let disk = (2.0 * size * self.board.rough_p_share()) as u64;
         let least_memory = (16 << 20) + self.piece + 40 * (positions / self.piece);
         Ok(Estimate {
             size: positions.into(),
-            seconds: size * 0.4e-9,
+            seconds: size * 0.33e-9 * (size / 6e8).max(1.0).powf(0.1) + disk as f64 * 8e-9,
             memory: least_memory + disk,
             least_memory,
             disk,
@@ -153,7 +159,7 @@ impl Part for Sieve {
         unit: &mut dyn Unit,
     ) -> Result<Findings, SearchError> {
         let path = VectorPath::chosen().map_err(SearchError::bad_input)?;
-        let tables = cache.get_or_init(|| self.tables(bits::LINE));
+        let tables = cache.get_or_init(|| self.tables(BITS));
         self.solve_piece(path, tables, tables.schedule.key(progress, index)?, unit)
     }
 

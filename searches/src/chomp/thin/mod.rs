@@ -5,14 +5,23 @@
 
 mod block;
 mod kernel;
+mod scan;
+mod sweep;
+#[cfg(test)]
+mod tests;
+
+use std::ops::Range;
 
 use nimgrid_shared::{Estimate, Part, Plan, Results, SearchError, Stage, Unit};
 use serde::{Deserialize, Serialize};
 
-use self::kernel::{Kernel, LONGEST_TAIL};
+use self::kernel::LONGEST_TAIL;
+use self::sweep::Sweep;
 use super::board::{Board, BoardError, Ranks, advance, shapes};
 use super::findings::Findings;
 use super::method::{Verdict, Visit};
+use super::vector::dispatch;
+use crate::VectorPath;
 
 /// The most rows that a thin board has.
 pub(super) const MOST_ROWS: u32 = LONGEST_TAIL as u32 + 2;
@@ -29,12 +38,26 @@ pub(super) struct Thin {
     pub block: usize,
 }
 
+/// The first two rows of a P-position. A line has at most one for each `q`, in ascending order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Pair {
+    pub p: u32,
+    pub q: u32,
+}
+
 /// What has been published: the answer, and the checkpoint on the way to it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct Published {
     pub findings: Findings,
     /// For each block, the number of tails up to its end.
     ends: Vec<u64>,
+}
+
+impl Published {
+    /// The ranks of the tails in a block.
+    fn tails(&self, key: usize) -> Range<u64> {
+        key.checked_sub(1).map_or(0, |previous| self.ends[previous])..self.ends[key]
+    }
 }
 
 impl Thin {
@@ -50,42 +73,45 @@ impl Thin {
         results.answer(self)?.ok_or_else(|| SearchError::failed("the board is not solved yet"))
     }
 
-    /// Visits the tail and the line of each entry in a block, and steps `tail` past them.
+    /// Visits the rank, the tail and the line of each of the `tails` in a block.
     fn read_block(
         &self,
+        ranks: &Ranks,
         mut block: &[u8],
-        tail: &mut [u32],
-        mut visit: impl FnMut(&[u32], &[u32]) -> Result<(), SearchError>,
+        tails: Range<u64>,
+        mut visit: impl FnMut(u64, &[u32], &[Pair]) -> Result<(), SearchError>,
     ) -> Result<(), SearchError> {
-        let mut line = Vec::new();
-        while !block.is_empty() {
-            if third(tail) > self.board.cols {
-                return Err(SearchError::damaged("a block holds more lines than its board"));
-            }
-            block::read(&mut block, third(tail), self.board.cols, &mut line)?;
-            visit(tail, &line)?;
-            advance(tail);
+        let damaged = || SearchError::damaged("a block holds more lines than it should");
+        if tails.is_empty() || tails.end > ranks.size(self.tail_rows(), self.board.cols) as u64 {
+            return Err(damaged());
         }
-        Ok(())
+        let (mut tail, mut line) = (ranks.shape(self.tail_rows(), tails.start), Vec::new());
+        for rank in tails {
+            block::read(&mut block, third(&tail), self.board.cols, &mut line)?;
+            visit(rank, &tail, &line)?;
+            advance(&mut tail);
+        }
+        if block.is_empty() { Ok(()) } else { Err(damaged()) }
     }
 
-    /// Visits each tail with the losing first row for each second row, from the shortest up. It is
-    /// 0 where the board holds none.
+    /// Visits each tail with its line.
     pub fn each_line(
         &self,
         results: &dyn Results,
-        mut visit: impl FnMut(&[u32], &[u32]) -> Result<(), SearchError>,
+        mut visit: impl FnMut(&[u32], &[Pair]) -> Result<(), SearchError>,
     ) -> Result<(), SearchError> {
-        let mut tail = vec![0; self.tail_rows()];
-        (0..self.published(results)?.ends.len() as u64)
-            .try_for_each(|key| self.read_block(&results.block(self, key)?, &mut tail, &mut visit))
+        let (ranks, published) = (Ranks::new(self.board), self.published(results)?);
+        (0..published.ends.len()).try_for_each(|key| {
+            let block = results.block(self, key as u64)?;
+            self.read_block(&ranks, &block, published.tails(key), |_, tail, line| visit(tail, line))
+        })
     }
 
     /// Visits the P-positions in order of their tails, and then of their second rows.
     pub fn each(&self, results: &dyn Results, visit: &mut Visit) -> Result<(), SearchError> {
         self.each_line(results, |tail, line| {
             let mut shape = [&[0, 0], tail].concat();
-            (third(tail)..).zip(line).filter(|&(_, &p)| p != 0).try_for_each(|(q, &p)| {
+            line.iter().try_for_each(|&Pair { p, q }| {
                 (shape[0], shape[1]) = (p, q);
                 visit(&shape, Verdict::outcome(true))
             })
@@ -98,79 +124,34 @@ impl Thin {
         results: &dyn Results,
         shapes: &[&[u32]],
     ) -> Result<Vec<Verdict>, SearchError> {
-        let (ranks, ends) = (Ranks::new(self.board), self.published(results)?.ends);
+        let (ranks, published) = (Ranks::new(self.board), self.published(results)?);
         let tail_rank = |i: usize| ranks.rank(self.tail_rows(), shapes[i].iter().copied().skip(2));
         let mut wanted: Vec<(u64, usize)> = (0..shapes.len()).map(|i| (tail_rank(i), i)).collect();
         wanted.sort_unstable_by(|a, b| b.cmp(a));
         let mut verdicts = vec![Verdict::default(); shapes.len()];
-        while let Some(&(first, _)) = wanted.last() {
-            let key = ends.partition_point(|&end| end <= first);
-            let mut rank = key.checked_sub(1).map_or(0, |previous| ends[previous]);
-            let mut tail = ranks.shape(self.tail_rows(), rank);
-            self.read_block(&results.block(self, key as u64)?, &mut tail, |tail, line| {
+        for key in 0..published.ends.len() {
+            let tails = published.tails(key);
+            if !wanted.last().is_some_and(|(rank, _)| tails.contains(rank)) {
+                continue;
+            }
+            self.read_block(&ranks, &results.block(self, key as u64)?, tails, |rank, _, line| {
                 while let Some((_, i)) = wanted.pop_if(|(wanted, _)| *wanted == rank) {
-                    let q = shapes[i].get(1).map_or(0, |q| q - third(tail));
-                    verdicts[i] = Verdict::outcome(line.get(q as usize) == shapes[i].first());
+                    let row = |row| shapes[i].get(row).copied().unwrap_or(0);
+                    let found = line.binary_search_by_key(&row(1), |pair| pair.q);
+                    verdicts[i] = Verdict::outcome(found.is_ok_and(|at| line[at].p == row(0)));
                 }
-                rank += 1;
                 Ok(())
             })?;
-            if rank <= first {
-                return Err(SearchError::damaged("a block holds fewer lines than it should"));
-            }
+        }
+        if !wanted.is_empty() {
+            return Err(SearchError::damaged("a board has fewer blocks than it should"));
         }
         Ok(verdicts)
-    }
-
-    /// Brings `kernel` and `tail` to where the last checkpoint was made.
-    fn resume(
-        &self,
-        kernel: &mut Kernel,
-        tail: &mut [u32],
-        unit: &mut dyn Unit,
-    ) -> Result<Published, SearchError> {
-        let Some(checkpoint) = unit.resumed() else { return Ok(Published::default()) };
-        let published: Published =
-            postcard::from_bytes(&checkpoint).map_err(SearchError::damaged)?;
-        let keys: Vec<u64> = (0..published.ends.len() as u64).collect();
-        for keys in keys.chunks(16) {
-            unit.checkpoint_due()?;
-            for block in unit.blocks(keys)? {
-                self.read_block(&block, tail, |tail, line| {
-                    if tail[0] > 0 && tail.get(1).is_none_or(|&fourth| fourth == 0) {
-                        kernel.step_to(tail, 0);
-                    }
-                    kernel.replay(tail, line);
-                    Ok(())
-                })?;
-            }
-        }
-        if !(1..=self.board.cols).contains(&third(tail)) || tail[1..].iter().any(|&row| row > 0) {
-            return Err(SearchError::damaged("a checkpoint does not match its blocks"));
-        }
-        kernel.step_to(tail, 0);
-        Ok(published)
     }
 }
 
 fn third(tail: &[u32]) -> u32 {
     tail.first().copied().unwrap_or(0)
-}
-
-/// Counts a line's P-positions and notes its openings. Rows of only two lengths need `q` to equal
-/// the third row or `p`, which is at an end of the line, unless the tail is empty.
-fn note_line(findings: &mut Findings, tail: &[u32], line: &[u32]) {
-    findings.p_positions += line.iter().filter(|&&p| p != 0).count() as u64;
-    if tail.windows(2).filter(|rows| rows[0] > rows[1] && rows[1] > 0).count() > 1 {
-        return;
-    }
-    let mut shape = [0; MOST_ROWS as usize];
-    shape[2..2 + tail.len()].copy_from_slice(tail);
-    let stride = if third(tail) == 0 { 1 } else { line.len().max(2) - 1 };
-    for (i, &p) in line.iter().enumerate().step_by(stride) {
-        (shape[0], shape[1]) = (p, third(tail) + i as u32);
-        findings.note_opening(&shape);
-    }
 }
 
 impl Part for Thin {
@@ -190,18 +171,19 @@ impl Part for Thin {
         }
         let count = |fewer| shapes(rows.saturating_sub(fewer), cols).unwrap_or(u64::MAX) as f64;
         // The third row's sheets hold a bit for each position with that row left out.
-        let sheets = if rows > 2 { count(1) / 8.0 + count(2) * 8.0 } else { 0.0 };
+        let sheets = if rows > 2 { count(1) / 8.0 + count(2) * 10.0 } else { 0.0 };
         let memory = 1.1 * sheets + count(3) * (16.0 + f64::from(cols) / 8.0);
         if memory > MOST_MEMORY {
             return Err(BoardError::TooLarge(self.board).into());
         }
         let memory = memory as u64 + 128 * u64::from(cols) + (24 << 20);
+        let p_positions = positions as f64 * self.board.rough_p_share();
         Ok(Estimate {
             size: positions.into(),
-            seconds: count(2) * 30e-9 + count(1) * 2.5e-9 + positions as f64 * 2e-12,
+            seconds: count(2) * 60e-9 + p_positions * 25e-9 + positions as f64 * 0.2e-12,
             memory,
             least_memory: memory,
-            disk: (count(1) * 0.1) as u64,
+            disk: (1.2 * p_positions) as u64,
         })
     }
 
@@ -220,34 +202,8 @@ impl Part for Thin {
         (): &(),
         unit: &mut dyn Unit,
     ) -> Result<Published, SearchError> {
-        let ranks = Ranks::new(self.board);
-        let tails = ranks.size(self.tail_rows(), self.board.cols) as u64;
-        let mut kernel = Kernel::new(&ranks, self.board);
-        let mut tail = vec![0; self.tail_rows()];
-        let mut published = self.resume(&mut kernel, &mut tail, unit)?;
-        let (mut line, mut block) = (Vec::new(), Vec::new());
-        for done in ranks.rank(tail.len(), tail.iter().copied()) + 1..=tails {
-            kernel.solve(&tail, &mut line);
-            block::write(&mut block, third(&tail), &line);
-            if !line.is_empty() {
-                note_line(&mut published.findings, &tail, &line);
-            }
-            let grown = advance(&mut tail);
-            if done == tails || block.len() >= if grown == 0 { self.block } else { 8 * self.block }
-            {
-                unit.publish(published.ends.len() as u64, std::mem::take(&mut block))?;
-                published.ends.push(done);
-                if done == tails {
-                    break;
-                }
-                if unit.checkpoint_due()? && grown == 0 {
-                    let state = postcard::to_stdvec(&published).map_err(SearchError::failed)?;
-                    unit.checkpoint(state, done as f64 / tails as f64)?;
-                }
-            }
-            kernel.step_to(&tail, grown);
-        }
-        Ok(published)
+        let path = VectorPath::chosen().map_err(SearchError::bad_input)?;
+        dispatch(path, Sweep { thin: self, unit })
     }
 
     fn merge(&self, published: &mut Published, other: Published) {

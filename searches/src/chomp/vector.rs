@@ -1,101 +1,91 @@
-//! The kernel, compiled once for each set of vector instructions.
+//! Compiling a kernel once for each set of vector instructions.
 
-use nimgrid_shared::{SearchError, Unit};
-
-use super::bits::Line;
-use super::block::PList;
-use super::kernel::{Compiled, Kernel};
-use super::leaves::Leaf;
+use super::register::{Mask, Register};
 use crate::VectorPath;
-use crate::chomp::pieces::{Piece, Pieces, Source};
 use crate::vector::Instructions;
 
-/// The indices of the P-positions of `piece`, in ascending order.
-pub(super) fn solve(
-    path: VectorPath,
-    pieces: &Pieces,
-    leaves: &[Leaf],
-    piece: &Piece,
-    block_bytes: u64,
-    unit: &mut dyn Unit,
-) -> Result<Vec<u32>, SearchError> {
-    let mut kernel = Kernel::new(&pieces.ranks, leaves, piece);
-    macro_rules! run {
-        ($compiled:expr) => {{
-            pieces.each_source(piece, block_bytes, unit, |source, block| {
-                $compiled.inherit(&mut kernel, source, &PList::new(block, source.size)?)
-            })?;
-            Ok(kernel.finish($compiled))
-        }};
-    }
+/// A set of instructions that this processor has.
+pub(super) trait Isa: Copy {
+    type Register: Register;
+
+    /// Calls `work` compiled for these instructions, provided that it is `#[inline(always)]`.
+    fn run<T>(self, work: impl FnOnce() -> T) -> T;
+}
+
+/// Work that can be compiled for any [`Isa`].
+pub(super) trait Vectorised {
+    type Output;
+
+    fn with(self, isa: impl Isa) -> Self::Output;
+}
+
+/// Does `work` with the instructions of `path`. Nothing else makes an [`Isa`].
+pub(super) fn dispatch<W: Vectorised>(path: VectorPath, work: W) -> W::Output {
     match path.instructions() {
         #[cfg(target_arch = "x86_64")]
-        Instructions::Avx512 => run!(Avx512),
+        Instructions::Avx512 => work.with(x86::Avx512),
         #[cfg(target_arch = "x86_64")]
-        Instructions::Avx2 => run!(Avx2),
-        Instructions::Portable => run!(Portable),
+        Instructions::Avx2 => work.with(x86::Avx2),
+        Instructions::Portable => work.with(Portable),
     }
 }
 
-/// Defines a [`Compiled`] kernel. Only [`solve`] makes a value of one, from a [`VectorPath`].
-macro_rules! compiled {
-    ($name:ident, $register:ty $(, $features:literal)?) => {
-        #[derive(Clone, Copy)]
-        struct $name;
-
-        impl Compiled for $name {
-            type Register = $register;
-
-            #[inline(always)]
-            fn inherit(
-                self,
-                kernel: &mut Kernel,
-                source: &Source,
-                list: &PList,
-            ) -> Result<(), SearchError> {
-                $(#[target_feature(enable = $features)])?
-                unsafe fn inherit(k: &mut Kernel, s: &Source, l: &PList) -> Result<(), SearchError> {
-                    k.inherit($name, s, l)
-                }
-                // SAFETY: `self` exists only if the processor has these instructions.
-                unsafe { inherit(kernel, source, list) }
-            }
-
-            #[inline(always)]
-            fn widen(self, kernel: &mut Kernel, width: u32) {
-                $(#[target_feature(enable = $features)])?
-                unsafe fn widen(kernel: &mut Kernel, width: u32) {
-                    kernel.widen::<$register>(width);
-                }
-                // SAFETY: `self` exists only if the processor has these instructions.
-                unsafe { widen(kernel, width) }
-            }
-
-            #[inline(always)]
-            fn descend(self, kernel: &mut Kernel, rows: usize, width: u32, base: u32) {
-                $(#[target_feature(enable = $features)])?
-                unsafe fn descend(kernel: &mut Kernel, rows: usize, width: u32, base: u32) {
-                    kernel.descend($name, rows, width, base);
-                }
-                // SAFETY: `self` exists only if the processor has these instructions.
-                unsafe { descend(kernel, rows, width, base) }
-            }
-        }
-    };
+/// Hints that a word will be read soon.
+#[inline(always)]
+pub(super) fn prefetch(word: &u64) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 processor has SSE, and a prefetch has no effect on the program.
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(word).cast());
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = word;
 }
 
-compiled!(Portable, Line);
-#[cfg(target_arch = "x86_64")]
-compiled!(Avx2, x86::YmmPair, "avx2,bmi1,bmi2,lzcnt,popcnt");
-#[cfg(target_arch = "x86_64")]
-compiled!(Avx512, x86::Zmm, "avx512f,avx512bw,avx512dq,avx512vl,avx2,bmi1,bmi2,lzcnt,popcnt");
+#[derive(Clone, Copy)]
+struct Portable;
+
+impl Isa for Portable {
+    type Register = Mask;
+
+    #[inline(always)]
+    fn run<T>(self, work: impl FnOnce() -> T) -> T {
+        work()
+    }
+}
 
 #[cfg(target_arch = "x86_64")]
 mod x86 {
     use std::arch::x86_64::*;
     use std::mem::transmute;
 
-    use super::super::bits::{Register, WORDS};
+    use super::Isa;
+    use crate::chomp::register::{Register, WORDS};
+
+    macro_rules! isa {
+        ($name:ident, $register:ty, $features:literal) => {
+            #[derive(Clone, Copy)]
+            pub struct $name;
+
+            impl Isa for $name {
+                type Register = $register;
+
+                #[inline(always)]
+                fn run<T>(self, work: impl FnOnce() -> T) -> T {
+                    #[target_feature(enable = $features)]
+                    fn compiled<T>(work: impl FnOnce() -> T) -> T {
+                        work()
+                    }
+                    // SAFETY: `dispatch` made `self` from a path that this processor has.
+                    unsafe { compiled(work) }
+                }
+            }
+        };
+    }
+
+    isa!(Avx512, Zmm, "avx512f,avx512bw,avx512dq,avx512vl,avx2,bmi1,bmi2,lzcnt,popcnt");
+    isa!(Avx2, YmmPair, "avx2,bmi1,bmi2,lzcnt,popcnt");
 
     /// Used only by the `Avx512` kernel.
     #[derive(Clone, Copy)]
@@ -140,6 +130,17 @@ mod x86 {
             };
             (u32::from(open).trailing_zeros() * 64 + word.trailing_ones()) as usize
         }
+
+        #[inline(always)]
+        fn splat(word: u64) -> Self {
+            Self::load(&[word; WORDS])
+        }
+
+        #[inline(always)]
+        fn open_words(self) -> u8 {
+            // SAFETY: the `Avx512` kernel runs only where there is AVX-512.
+            unsafe { _mm512_cmpneq_epi64_mask(self.0, _mm512_set1_epi64(-1)) }
+        }
     }
 
     /// Used only by the `Avx2` kernel.
@@ -180,6 +181,19 @@ mod x86 {
 
         #[inline(always)]
         fn first_clear(self) -> usize {
+            let mut words = [0; WORDS];
+            self.store(&mut words);
+            let word = self.open_words().trailing_zeros() as usize;
+            word * 64 + words[word % WORDS].trailing_ones() as usize
+        }
+
+        #[inline(always)]
+        fn splat(word: u64) -> Self {
+            Self::load(&[word; WORDS])
+        }
+
+        #[inline(always)]
+        fn open_words(self) -> u8 {
             // SAFETY: the `Avx2` kernel runs only where there is AVX2.
             let full = unsafe {
                 let ones = _mm256_set1_epi64x(-1);
@@ -187,10 +201,7 @@ mod x86 {
                 let high = _mm256_castsi256_pd(_mm256_cmpeq_epi64(self.0[1], ones));
                 _mm256_movemask_pd(low) | _mm256_movemask_pd(high) << 4
             };
-            let mut words = [0; WORDS];
-            self.store(&mut words);
-            let word = full.trailing_ones() as usize;
-            word * 64 + words[word % WORDS].trailing_ones() as usize
+            !full as u8
         }
     }
 }
