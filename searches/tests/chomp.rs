@@ -142,7 +142,7 @@ After the move (1,3):
 X is the poison, and * a winning move.
 The player to move wins: this is an N-position.
 Bite at (2,2), row 2 and column 2, to leave 2,1.
-Computed now, in a 2x3 box.
+Computed now, in the 2x3 box.
 ";
     assert_eq!(solve("3+2 --reply 1,3", &Local::default()).unwrap().text, expected);
 }

@@ -20,28 +20,28 @@ pub(super) struct Board {
 /// Why a board cannot be solved.
 #[derive(Debug, thiserror::Error)]
 pub(super) enum BoardError {
-    #[error("a {0} board has no squares; give at least 1 row and 1 column")]
+    #[error("the {0} board has no squares; give at least 1 row and 1 column")]
     Empty(Board),
-    #[error("a {0} board has a side of over {LONGEST_SIDE} squares; choose a smaller board")]
+    #[error("the {0} board has a side of over {LONGEST_SIDE} squares; choose a smaller board")]
     TooLong(Board),
     #[error(
-        "a {0} board has about {size} positions, which is more than can be solved and stored; \
+        "the {0} board has about {size} positions, which is more than can be solved and stored; \
          choose a smaller board",
         size = .0.rough_size()
     )]
     TooLarge(Board),
     #[error(
-        "a {0} board has about {size} positions, which is too many to keep a Grundy value for \
+        "the {0} board has about {size} positions, which is too many to keep a Grundy value for \
          each; choose a smaller board, or leave out --grundy",
         size = .0.rough_size()
     )]
     TooLargeForGrundy(Board),
     #[error(
-        "Grundy values are kept in 16 bits, and those of a {0} board may not fit; choose a board \
+        "Grundy values are kept in 16 bits, and those of the {0} board may not fit; choose a board \
          of at most 65536 squares, or leave out --grundy"
     )]
     ValuesTooLarge(Board),
-    #[error("a {0} board cannot be split in this way; submit the search rather than its part")]
+    #[error("the {0} board cannot be split in this way; submit the search rather than its part")]
     BadSplit(Board),
 }
 

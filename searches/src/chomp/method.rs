@@ -50,7 +50,7 @@ macro_rules! with_part {
 }
 
 impl Method {
-    /// The method for a board and its transpose. Its [`estimate`](Self::estimate) may yet refuse it.
+    /// The method for a board and its transpose. Its estimate may yet refuse it.
     pub fn choose(board: Board, grundy: bool) -> Result<Self, BoardError> {
         board.positions()?;
         let board = board.lying();
@@ -106,8 +106,8 @@ impl Method {
         with_part!(self, part => part.each(results, visit))
     }
 
-    /// The verdicts on some positions within the board of a finished part, from only the blocks that
-    /// hold them.
+    /// The verdicts on some positions within the board of a finished part, from only the blocks
+    /// that hold them.
     pub fn look_up(
         &self,
         results: &dyn Results,

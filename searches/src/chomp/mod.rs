@@ -56,7 +56,7 @@ Examples:
   nimgrid run chomp --rows 8 --cols 10
   nimgrid run chomp --rows 3 --cols 1000 --table patterns
   nimgrid run chomp --rows 5 --cols 5 --grundy --table positions")]
-pub struct ChompOptions {
+pub struct Options {
     /// The most rows in a position
     #[arg(long, value_name = "M")]
     rows: u32,
@@ -94,15 +94,15 @@ impl Search for Chomp {
     const NAME: &'static str = "chomp";
     const ITEMS: &'static str = "positions";
 
-    type Options = ChompOptions;
+    type Options = Options;
 
     fn register(registry: &mut Registry) {
         registry.part::<thin::Thin>().part::<sieve::Sieve>().part::<grundy::Grundy>();
         registry.game::<solve::Solve>();
     }
 
-    fn from_options(options: ChompOptions, _: &mut Inputs) -> Result<Self, SearchError> {
-        let ChompOptions { rows, cols, grundy } = options;
+    fn from_options(options: Options, _: &mut Inputs) -> Result<Self, SearchError> {
+        let Options { rows, cols, grundy } = options;
         Ok(Self { rows, cols, grundy })
     }
 

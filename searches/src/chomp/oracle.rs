@@ -91,7 +91,7 @@ impl fmt::Display for Oracle<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Stored(part, _) => write!(f, "Looked up in a finished {} job.", part.board()),
-            Self::Computed(part, _) => write!(f, "Computed now, in a {} box.", part.board()),
+            Self::Computed(part, _) => write!(f, "Computed now, in the {} box.", part.board()),
             Self::Plain(values) => write!(f, "Computed now, from {} positions.", values.len()),
         }
     }
@@ -112,7 +112,7 @@ fn is_slender(position: &Position) -> bool {
     if squares * squares > MOST_PLAIN_MOVES {
         return false;
     }
-    // How many ways there are to fill the rows so far, by the greatest length allowed to the top one.
+    // The ways to fill the rows so far, by the greatest length allowed to the top one.
     let mut ways = vec![1.0];
     for &length in position.lengths().iter().rev() {
         let sums = (0..=length as usize).scan(0.0, |sum, n| {

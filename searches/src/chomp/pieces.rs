@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 use super::board::{Board, BoardError, Ranks};
 use super::findings::{Findings, each_bitten_rectangle};
 
-const MOST_PIECES: u64 = 1 << 24;
+const MOST_PIECES: u64 = 1 << 25;
 
 /// How one board is cut.
 pub(super) struct Pieces {
@@ -48,10 +48,20 @@ pub(super) struct Source {
 }
 
 impl Pieces {
-    /// Refuses a size of piece that is above `largest`, or gives too many pieces to list.
-    pub fn check(board: Board, size: u64, largest: u64) -> Result<(), BoardError> {
-        let fits = (1..=largest).contains(&size) && board.positions()? / size <= MOST_PIECES;
-        if fits && board == board.lying() { Ok(()) } else { Err(BoardError::BadSplit(board)) }
+    /// The bytes that a worker needs to list the pieces of a valid board, or nothing if they are
+    /// too many. A `size` of piece above `largest` is refused.
+    pub fn list_bytes(board: Board, size: u64, largest: u64) -> Result<Option<u64>, BoardError> {
+        if !(1..=largest).contains(&size) || board != board.lying() {
+            return Err(BoardError::BadSplit(board));
+        }
+        // The number of pieces in a box of each width, for more and more rows.
+        let mut counts = vec![1_u64; board.cols as usize + 1];
+        for &margin in &Self::of_size(board, size).margins[1..] {
+            counts[..=margin as usize].fill(1);
+            (margin as usize + 1..counts.len())
+                .for_each(|width| counts[width] += counts[width - 1]);
+        }
+        Ok(counts.pop().filter(|&count| count <= MOST_PIECES).map(|count| 32 * count))
     }
 
     /// Pieces of at most `size` positions.

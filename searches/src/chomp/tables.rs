@@ -65,7 +65,7 @@ pub(super) fn rows(
             local.solve(&thin)?;
             patterns::rows(&thin, &local, sink)
         }
-        _ => Err(SearchError::bad_input(format!("a {board} board has no table '{table}'"))),
+        _ => Err(SearchError::bad_input(format!("the {board} board has no table '{table}'"))),
     }
 }
 

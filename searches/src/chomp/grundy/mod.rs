@@ -173,13 +173,14 @@ impl Part for Grundy {
             return Err(BoardError::ValuesTooLarge(board).into());
         }
         let set_bytes = 8 * (board.squares() / 64 + 1);
-        let disk = if board.squares() > 400 { positions + positions / 4 } else { positions };
+        let disk = if board.squares() > 400 { positions + positions / 2 } else { positions };
         let (least_memory, held, nanoseconds) = if let Some(piece) = self.piece {
-            Pieces::check(board, piece, LARGEST_PIECE)?;
-            let memory = 3 * piece * set_bytes + 40 * (positions / piece);
+            let list = Pieces::list_bytes(board, piece, LARGEST_PIECE)?;
+            let list = list.ok_or(BoardError::TooLargeForGrundy(board))?;
+            let memory = 3 * piece * set_bytes + list;
             (memory, disk, 20.0 + 0.2 * board.squares() as f64)
         } else if last_thin_piece(board) <= LARGEST_THIN_PIECE && board == board.lying() {
-            (last_thin_piece(board) * (set_bytes + 12) * 21 / 20, 0, 40.0)
+            (last_thin_piece(board) * (set_bytes + 12) * 21 / 20, 0, 30.0 + set_bytes as f64 / 16.0)
         } else {
             return Err(BoardError::BadSplit(board).into());
         };

@@ -23,7 +23,6 @@ use super::register::BITS;
 use super::vector::dispatch;
 use crate::VectorPath;
 
-const MOST_POSITIONS: u64 = 200_000_000_000_000;
 const LARGEST_PIECE: u64 = 1 << 24;
 /// A generous size in bytes: about one position in 200 is a P-position.
 const LARGEST_BLOCK: u64 = LARGEST_PIECE / 32;
@@ -127,13 +126,11 @@ impl Part for Sieve {
 
     fn estimate(&self) -> Result<Estimate, SearchError> {
         let positions = self.board.positions()?;
-        if positions > MOST_POSITIONS {
-            return Err(BoardError::TooLarge(self.board).into());
-        }
-        Pieces::check(self.board, self.piece, LARGEST_PIECE)?;
+        let list = Pieces::list_bytes(self.board, self.piece, LARGEST_PIECE)?;
+        let list = list.ok_or(BoardError::TooLarge(self.board))?;
         let size = positions as f64;
         let disk = (2.0 * size * self.board.rough_p_share()) as u64;
-        let least_memory = (16 << 20) + self.piece + 40 * (positions / self.piece);
+        let least_memory = (16 << 20) + self.piece + list;
         Ok(Estimate {
             size: positions.into(),
             seconds: size * 0.33e-9 * (size / 6e8).max(1.0).powf(0.1) + disk as f64 * 8e-9,
