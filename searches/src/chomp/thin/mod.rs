@@ -178,9 +178,11 @@ impl Part for Thin {
         }
         let memory = memory as u64 + 128 * u64::from(cols) + (24 << 20);
         let p_positions = positions as f64 * self.board.rough_p_share();
+        // Scanning the sheets is slow only once they outgrow the processor's caches.
+        let scanning = positions as f64 * if sheets > 3e7 { 8e-12 } else { 0.2e-12 };
         Ok(Estimate {
             size: positions.into(),
-            seconds: count(2) * 60e-9 + p_positions * 25e-9 + positions as f64 * 0.2e-12,
+            seconds: count(2) * 60e-9 + p_positions * 25e-9 + scanning,
             memory,
             least_memory: memory,
             disk: (1.2 * p_positions) as u64,
