@@ -1,7 +1,7 @@
 # Each target first installs what it needs and this machine lacks; see scripts/setup.sh.
 export PATH := $(PATH):$(HOME)/.cargo/bin
 
-.PHONY: run build test lint bench setup
+.PHONY: run build test check-long lint bench setup
 
 run: build
 	target/release/nimgrid run periods --max-move 1..28
@@ -11,6 +11,10 @@ build: setup
 
 test: setup
 	cargo test --workspace --locked
+
+# The references that take minutes and gigabytes.
+check-long: setup
+	cargo test --release --locked --test cli -- --ignored --test-threads 1 $(ONLY)
 
 lint:
 	@scripts/setup.sh --linters

@@ -2,6 +2,7 @@
 //!
 //! Each ratio is taken within one run, since machines are noisy. Run it on an otherwise idle one.
 
+mod chomp;
 mod engine;
 mod leases;
 mod measure;
@@ -13,6 +14,8 @@ type Group = fn() -> anyhow::Result<()>;
 const GROUPS: &[(&str, Group)] = &[
     ("periods-sweep", periods::sweep),
     ("periods-workers", periods::workers),
+    ("chomp-kernels", chomp::kernels),
+    ("chomp-workers", chomp::workers),
     ("engine-start", engine::start),
     ("engine-leases", leases::throughput),
     ("engine-overhead", engine::overhead),

@@ -136,6 +136,9 @@ pub struct ClusterRun {
     pub client: Cost,
     /// The largest peak of any process.
     pub peak_mb: f64,
+    pub coordinator_cpu: f64,
+    /// By each worker.
+    pub fetched_mb: Vec<f64>,
 }
 
 pub fn on_cluster(job: &str, workers: usize) -> Result<ClusterRun> {
@@ -145,11 +148,16 @@ pub fn on_cluster(job: &str, workers: usize) -> Result<ClusterRun> {
     let processes = (0..workers).map(start).collect::<Result<Vec<_>>>()?;
     scratch.until("workers", |rows| rows.len() == workers)?;
     let client = scratch.run(&format!("submit {job} --wait"))?;
+    // The count of bytes comes with each second's heartbeat.
+    std::thread::sleep(Duration::from_millis(1500));
+    let megabytes = |worker: &Record| Ok(worker["bytes_fetched"].parse::<f64>()? / 1e6);
+    let fetched_mb = scratch.run("workers")?.rows.iter().map(megabytes).collect::<Result<_>>()?;
     let mut peak_mb = client.peak_mb;
-    for process in processes.into_iter().chain([coordinator]) {
+    for process in processes {
         peak_mb = peak_mb.max(process.stop()?.peak_mb);
     }
-    Ok(ClusterRun { client, peak_mb })
+    let Cost { cpu: coordinator_cpu, peak_mb: coordinator_mb, .. } = coordinator.stop()?;
+    Ok(ClusterRun { client, peak_mb: peak_mb.max(coordinator_mb), coordinator_cpu, fetched_mb })
 }
 
 /// Runs a job on one worker and on two, and returns how much faster two were.

@@ -1,6 +1,7 @@
 //! The real binary, end to end.
 
 mod bad_input;
+mod chomp;
 mod commands;
 mod interruptions;
 mod sandbox;

@@ -9,8 +9,8 @@ use std::time::{Duration, Instant};
 use rustix::process::{Pid, Signal, kill_process};
 use tempfile::{NamedTempFile, TempDir};
 
-/// Only a test that is already failing waits this long.
-const TIMEOUT: Duration = Duration::from_secs(180);
+/// Only a test that is already failing waits this long. The long checks run in release builds.
+const TIMEOUT: Duration = Duration::from_secs(if cfg!(debug_assertions) { 180 } else { 3600 });
 
 pub type Record = BTreeMap<String, String>;
 
