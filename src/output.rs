@@ -65,7 +65,9 @@ impl<W: Write> Printer<W> {
         match &mut self.sink {
             Sink::Table { rows, .. } => rows.push(row),
             Sink::Csv(csv) => {
-                csv.write_record(row.iter().map(Value::to_string)).map_err(io_error)?
+                let text =
+                    |value| if let Value::Text(text) = value { text } else { value.to_string() };
+                csv.write_record(row.into_iter().map(text)).map_err(io_error)?;
             }
             Sink::Json { out, is_empty } => {
                 out.write_all(if std::mem::take(is_empty) { b"[\n  " } else { b",\n  " })?;

@@ -51,6 +51,7 @@ impl Resources {
             memory: self.memory(),
             memo,
             memo_bytes: self.memo_size,
+            is_beside_store: false,
         })
     }
 }

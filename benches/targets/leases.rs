@@ -102,6 +102,7 @@ async fn time_job(threads: u32) -> Result<Duration> {
         memory: 1 << 30,
         memo: scratch.0.path().join("memo"),
         memo_bytes: 1 << 30,
+        is_beside_store: false,
     };
     let worker = tokio::spawn(async move {
         nimgrid_worker::run(&worker, registry, std::future::pending()).await

@@ -96,11 +96,11 @@ async fn send(request: &Request, client: &mut Client) -> Result<v1::Job> {
 }
 
 fn local_worker(resources: &Resources, target: &Target) -> Result<nimgrid_worker::Config> {
-    let memo = match target {
-        Target::Store(store) => store.join("memo"),
-        Target::Access(_) => default_memo(),
+    let (memo, is_beside_store) = match target {
+        Target::Store(store) => (store.join("memo"), true),
+        Target::Access(_) => (default_memo(), false),
     };
-    Ok(resources.worker(target.access_file(), memo)?)
+    Ok(nimgrid_worker::Config { is_beside_store, ..resources.worker(target.access_file(), memo)? })
 }
 
 /// Refuses, before a store is made, a job that this machine cannot hold.

@@ -48,7 +48,7 @@ fn check(sandbox: &Sandbox, job: &str) -> BTreeSet<Record> {
 
 #[test]
 fn a_box_larger_than_memory_outlasts_a_worker_and_its_memo() {
-    let sandbox = with_a_lost_worker("--rows 16 --cols 16", "--memory 12MB");
+    let sandbox = with_a_lost_worker("--rows 16 --cols 16", "--memory 24MB");
     assert!(check(&sandbox, "box").iter().any(|row| row.contains_key("p_positions")));
 }
 

@@ -62,6 +62,7 @@ impl Cluster {
             memory,
             memo: self.directory.path().join(name),
             memo_bytes: 1 << 30,
+            is_beside_store: name == "beside",
         };
         let (stop, stopped) = oneshot::channel();
         let stopped = async { _ = stopped.await };
@@ -134,12 +135,14 @@ async fn inputs_and_blocks_past_the_message_limit_travel_between_workers() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_worker_short_of_memory_reads_its_blocks_from_the_memo() {
-    let cluster = Cluster::start(Duration::from_secs(2)).await;
-    let toy = Toy { stages: 5, units: 20, block_words: 5000, ..Toy::default() };
-    let _worker = cluster.worker("a", 1000, registry());
-    cluster.submit(&toy, &Inputs::default()).await;
-    cluster.check(&toy, &Inputs::default()).await;
-    assert_eq!(cluster.bytes_fetched().await, [0]);
+    for name in ["apart", "beside"] {
+        let cluster = Cluster::start(Duration::from_secs(2)).await;
+        let toy = Toy { stages: 5, units: 20, block_words: 5000, ..Toy::default() };
+        let _worker = cluster.worker(name, 1000, registry());
+        cluster.submit(&toy, &Inputs::default()).await;
+        cluster.check(&toy, &Inputs::default()).await;
+        assert_eq!(cluster.bytes_fetched().await, [0]);
+    }
 }
 
 #[tokio::test(flavor = "multi_thread")]

@@ -87,7 +87,8 @@ impl Part for Toy {
         }
         let earlier: Vec<u64> =
             (stage.saturating_sub(1) * self.units..stage * self.units).collect();
-        word = unit.blocks(&earlier)?.iter().fold(word, |word, block| fold(word, block));
+        // Asking for a block twice must not fetch it twice.
+        word = unit.blocks(&earlier.repeat(2))?.iter().fold(word, |word, block| fold(word, block));
         if unit.recall(&word.to_le_bytes()).is_some_and(|known| known != key.to_le_bytes()) {
             return Err(SearchError::failed("the memo is wrong"));
         }
