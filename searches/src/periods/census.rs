@@ -63,15 +63,6 @@ impl Census {
     pub fn sets(&self) -> u128 {
         self.histogram.values().sum()
     }
-
-    pub fn period_sum(&self) -> u128 {
-        self.histogram.iter().map(|(&period, sets)| u128::from(period) * sets).sum()
-    }
-
-    /// How many sets have the longest period.
-    pub fn holders(&self) -> u128 {
-        self.histogram.last_key_value().map_or(0, |(_, &sets)| sets)
-    }
 }
 
 /// A [`Census`] in the making, laid out for the kernel. It covers one cube, so 64 bits count it.

@@ -1,95 +1,193 @@
 //! Subtraction sets with long periods.
 //!
-//! `rules` is the game. A `sweep` cuts the sets with one largest move into `cube`s, and the
-//! `kernel` takes a `census` of each. `solve` explains one set of any size, from its `cycle`.
+//! `rules` is the game. A job's `plan` has parts of three kinds:
+//!
+//! - A `sweep` finds the outcome periods of all sets with one largest move. It cuts them into
+//!   `cube`s, and the `kernel` takes a `census` of each.
+//! - A `hunt` asks a `question` of each set from a `source`: a `space` or a list. Small sets share
+//!   the kernel's vectors in a `quick` pass; any set can be played on a `tape` to find its `cycle`.
+//! - `explore` tries some of the sets of a space.
+//!
+//! `solve` explains one set.
 
 mod census;
 mod cube;
 mod cycle;
+mod error;
+mod explore;
+mod findings;
+mod growth;
+mod hunt;
 mod kernel;
+mod marks;
+mod options;
+mod plan;
+mod question;
+mod quick;
 mod rules;
 mod solve;
+mod source;
+mod space;
 mod sweep;
 mod tables;
+mod tape;
 #[cfg(test)]
 mod tests;
 
-use nimgrid_shared::{Inputs, PartSpec, Registry, Results, RowSink, Search, SearchError, Table};
+use nimgrid_shared::{
+    Find, Id, Inputs, PartSpec, Registry, Results, RowSink, Search, SearchError, Table,
+};
 use serde::{Deserialize, Serialize};
 
+use self::error::ParameterError;
+use self::explore::{Exploration, Schedule};
+use self::hunt::Hunt;
+use self::options::Options;
+use self::plan::SpacePart;
+use self::question::Question;
+use self::rules::Sequence;
 use self::solve::Subtraction;
+use self::source::Source;
+use self::space::Space;
 use self::sweep::Sweep;
-use crate::Span;
+use self::tape::Player;
+use crate::set_list::{ListedSet, SetList};
+use crate::{MoveSet, Span};
 
 const DEFAULT_TOP: u64 = 10;
+const DEFAULT_STEPS: u64 = 10_u64.pow(11);
+const DEFAULT_EXPLORING_STEPS: u64 = 10_u64.pow(8);
+/// The most values of max S in a job. Each is a part.
+const SPAN_LIMIT: u64 = 10_000;
 
-/// The search for subtraction sets whose outcomes have long periods.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+/// The search for subtraction sets with long periods.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Periods {
-    max_move: Span,
+    #[serde(default, skip_serializing_if = "is_default")]
+    max_move: Option<Span>,
     #[serde(default = "default_top")]
     top: u64,
+    #[serde(default, skip_serializing_if = "is_default")]
+    size: Option<Span>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    symmetric: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    list: Option<Listing>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    sequence: Sequence,
+    #[serde(default, skip_serializing_if = "is_default")]
+    overshoot: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    max_steps: Option<u64>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    explore: Option<Schedule>,
+}
+
+/// A list of sets that travels with the job.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Listing {
+    input: Id,
+    sets: u64,
+    parameters: Vec<String>,
 }
 
 fn default_top() -> u64 {
     DEFAULT_TOP
 }
 
-/// Find the subtraction sets with the longest periods
-///
-/// A move takes s counters from a heap, for some s in the set S, and who cannot move loses. The
-/// sequence of wins and losses is eventually periodic. This finds the period of every set whose
-/// largest move is in a range.
-#[derive(Debug, clap::Args)]
-#[command(after_help = "\
-Tables: records, histogram, top
-
-Examples:
-  nimgrid run periods --max-move 1..30
-  nimgrid run periods --max-move 24 --top 20 --table top")]
-pub struct Options {
-    /// The largest move of a set, from 1 to 64: a range such as 1..30, or one number
-    #[arg(long, value_name = "A..B")]
-    max_move: Span,
-
-    /// How many sets the top table lists for each largest move, up to 10000
-    #[arg(long, value_name = "K", default_value_t = DEFAULT_TOP)]
-    top: u64,
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
 }
 
-#[derive(Debug, PartialEq, Eq, thiserror::Error)]
-enum ParameterError {
-    #[error(
-        "--max-move cannot include {0}; give largest moves from 1 to {limit}, as in 1..30",
-        limit = Sweep::MOVE_LIMIT
-    )]
-    MaxMove(u64),
-    #[error("--top cannot be {0}; ask for 1 to {limit} sets", limit = Sweep::TOP_LIMIT)]
-    Top(u64),
-    #[error("periods has no table called '{0}'; try records, histogram, top")]
-    Table(String),
-}
-
-impl From<ParameterError> for SearchError {
-    fn from(error: ParameterError) -> Self {
-        Self::bad_input(error)
-    }
+/// What the progress bar says of the longest period so far.
+fn longest(period: u64, set: impl std::fmt::Display) -> Find {
+    Find { score: period.into(), text: format!("period {period} for {set}") }
 }
 
 impl Periods {
     /// The search of every set whose largest move is in `max_move`, from 1 to 64, that lists the
-    /// `top` longest periods for each.
+    /// `top` longest outcome periods for each.
     pub fn new(max_move: Span, top: u64) -> Result<Self, SearchError> {
-        let search = Self { max_move, top };
-        search.sweeps()?;
+        let search = Self { max_move: Some(max_move), top, ..Self::default() };
+        search.parts()?;
         Ok(search)
     }
 
-    fn sweeps(&self) -> Result<Vec<Sweep>, ParameterError> {
-        // The far end goes first, so that a message names a number that the user typed.
-        Sweep::new(self.max_move.last(), self.top)?;
-        self.max_move.numbers().map(|max_move| Sweep::new(max_move, self.top)).collect()
+    fn default_steps(&self) -> u64 {
+        if self.explore.is_some() { DEFAULT_EXPLORING_STEPS } else { DEFAULT_STEPS }
+    }
+
+    fn question(&self) -> Question {
+        let max_steps = self.max_steps.unwrap_or(self.default_steps());
+        Question { sequence: self.sequence, overshoot: self.overshoot, max_steps }
+    }
+
+    /// A part for each largest move that has any sets.
+    fn space_parts(&self) -> Result<Vec<SpacePart>, ParameterError> {
+        let span = self.max_move.ok_or(ParameterError::NoSource)?;
+        let (question, top) = (self.question(), Sweep::shared_top(self.top)?);
+        let is_narrowed = self.size.is_some() || self.symmetric || self.explore.is_some();
+        let limit = if is_narrowed { MoveSet::MOVE_LIMIT } else { Sweep::MOVE_LIMIT };
+        for end in [span.last(), span.first()] {
+            if !(1..=limit.into()).contains(&end) {
+                return Err(ParameterError::MaxMove(end, limit));
+            }
+        }
+        if span.last() - span.first() >= SPAN_LIMIT {
+            return Err(ParameterError::LongSpan);
+        }
+        let sweeps = question.sequence == Sequence::Outcome && question.max_steps >= DEFAULT_STEPS;
+        let part = |space: Space| match self.explore {
+            Some(schedule) => {
+                SpacePart::Exploration(Exploration { space, question, schedule, top })
+            }
+            None if sweeps && space.is_whole() && space.max_move <= Sweep::MOVE_LIMIT => {
+                SpacePart::Sweep(Sweep { max_move: space.max_move, top })
+            }
+            None => {
+                SpacePart::Hunt(Hunt { source: Source::Space(space), question, top: Some(top) })
+            }
+        };
+        let spaces = span.numbers().map(|m| Space::new(m as u32, self.size, self.symmetric));
+        let parts: Vec<_> = spaces.filter(|space| space.sets() != Some(0)).map(part).collect();
+        if parts.is_empty() { Err(ParameterError::NoSets) } else { Ok(parts) }
+    }
+
+    fn check_list(&self, list: &Listing) -> Result<(), ParameterError> {
+        let misplaced = [
+            ("--max-move", self.max_move.is_some()),
+            ("--size", self.size.is_some()),
+            ("--symmetric", self.symmetric),
+            ("--explore", self.explore.is_some()),
+            ("--top", self.top != DEFAULT_TOP),
+        ];
+        if let Some((flag, _)) = misplaced.into_iter().find(|&(_, is_given)| is_given) {
+            return Err(ParameterError::NotForLists(flag));
+        }
+        let is_column =
+            |name: &&String| tables::SET_COLUMNS.iter().any(|(c, _)| name.eq_ignore_ascii_case(c));
+        if let Some(name) = list.parameters.iter().find(is_column) {
+            return Err(ParameterError::ColumnName(name.clone()));
+        }
+        if (1..=SetList::SET_LIMIT as u64).contains(&list.sets) {
+            Ok(())
+        } else {
+            Err(ParameterError::NotAList)
+        }
+    }
+
+    fn records(&self, results: &dyn Results) -> Result<Vec<growth::Record>, SearchError> {
+        if let Some(list) = &self.list {
+            return list.records(self.question(), results);
+        }
+        let mut records = Vec::new();
+        for part in self.space_parts()? {
+            let standings = part.standings(self.question(), (1, 0), results)?;
+            records.extend(standings.and_then(|standings| standings.record()));
+        }
+        Ok(records)
     }
 }
 
@@ -100,26 +198,71 @@ impl Search for Periods {
     type Options = Options;
 
     fn register(registry: &mut Registry) {
-        registry.part::<Sweep>().game::<Subtraction>();
+        registry.part::<Sweep>().part::<Hunt>().part::<Exploration>().game::<Subtraction>();
     }
 
-    fn from_options(options: Options, _inputs: &mut Inputs) -> Result<Self, SearchError> {
-        Self::new(options.max_move, options.top)
+    fn from_options(options: Options, inputs: &mut Inputs) -> Result<Self, SearchError> {
+        let Options { max_move, top, size, symmetric, sequence, overshoot, .. } = options;
+        let Options { seed, rounds, samples, sample_only, .. } = options;
+        let explore = options.explore.then_some(Schedule { seed, rounds, samples, sample_only });
+        let mut search = Self {
+            max_move,
+            top,
+            size,
+            symmetric,
+            sequence,
+            overshoot,
+            explore,
+            ..Self::default()
+        };
+        search.max_steps = options.max_steps.filter(|&steps| steps != search.default_steps());
+        if let Some(list) = options.list.read()? {
+            for ListedSet { moves, .. } in &list.sets {
+                Player::check(sequence, moves.moves().len() as u64, moves.max_move())?;
+            }
+            let (input, sets) = (inputs.add(list.encode()?), list.sets.len() as u64);
+            search.list = Some(Listing { input, sets, parameters: list.parameters });
+        }
+        Ok(search)
     }
 
     fn describe(&self) -> String {
-        match self.top {
-            DEFAULT_TOP => format!("--max-move {}", self.max_move),
-            top => format!("--max-move {} --top {top}", self.max_move),
-        }
+        let flag = |is_given: bool, flag: &str| is_given.then(|| flag.to_owned());
+        let words = [
+            self.max_move.map(|span| format!("--max-move {span}")),
+            self.list.as_ref().map(|Listing { sets, parameters, .. }| match &parameters[..] {
+                [] => format!("--sets (a list of {sets})"),
+                names => format!("--family (a list of {sets}, in {})", names.join(", ")),
+            }),
+            self.size.map(|span| format!("--size {span}")),
+            flag(self.symmetric, "--symmetric"),
+            flag(self.sequence == Sequence::Nim, "--sequence nim"),
+            flag(self.overshoot, "--overshoot"),
+            self.max_steps.map(|steps| format!("--max-steps {steps}")),
+            (self.top != DEFAULT_TOP).then(|| format!("--top {}", self.top)),
+            self.explore.map(|Schedule { seed, rounds, samples, .. }| {
+                format!("--explore --seed {seed} --rounds {rounds} --samples {samples}")
+            }),
+            flag(self.explore.is_some_and(|schedule| schedule.sample_only), "--sample-only"),
+        ];
+        words.into_iter().flatten().collect::<Vec<_>>().join(" ")
     }
 
     fn parts(&self) -> Result<Vec<PartSpec>, SearchError> {
-        self.sweeps()?.iter().map(PartSpec::of).collect()
+        self.question().check()?;
+        let Some(list) = &self.list else {
+            return self.space_parts()?.iter().map(SpacePart::spec).collect();
+        };
+        self.check_list(list)?;
+        list.hunts(self.question()).map(|hunt| plan::checked(&hunt)).collect()
     }
 
     fn tables(&self) -> Vec<Table> {
-        tables::of_sweep()
+        match (&self.list, self.explore) {
+            (Some(list), _) => tables::of_list(&list.parameters),
+            (None, Some(_)) => tables::of_explorations(),
+            (None, None) => tables::of_spaces(),
+        }
     }
 
     fn rows(
@@ -128,9 +271,27 @@ impl Search for Periods {
         results: &dyn Results,
         sink: &mut RowSink<'_>,
     ) -> Result<(), SearchError> {
-        for sweep in self.sweeps()? {
-            if let Some(census) = results.answer(&sweep)? {
-                tables::sweep_rows(table, sweep.max_move, &census, self.top as usize, sink)?;
+        if self.tables().iter().all(|known| known.name != table) {
+            return Err(ParameterError::Table(table.to_owned()).into());
+        }
+        let question = self.question();
+        let wanted = match (table, &self.list) {
+            ("growth", _) => {
+                return growth::growth_rows(&self.records(results)?).into_iter().try_for_each(sink);
+            }
+            ("residuals", _) => {
+                return growth::residual_rows(&self.records(results)?)
+                    .into_iter()
+                    .try_for_each(sink);
+            }
+            (_, Some(list)) => return list.rows(question, results, sink),
+            ("top" | "finds", None) => (self.top as usize, 0),
+            ("unresolved", None) => (0, usize::MAX),
+            _ => (1, 0),
+        };
+        for part in self.space_parts()? {
+            if let Some(standings) = part.standings(question, wanted, results)? {
+                standings.rows(table, question.max_steps).into_iter().try_for_each(&mut *sink)?;
             }
         }
         Ok(())

@@ -1,5 +1,7 @@
 //! Subtraction games, as plainly as they can be put.
 
+use serde::{Deserialize, Serialize};
+
 use crate::MoveSet;
 
 /// A move takes s counters from a heap, for some s in `moves`. Who cannot move loses.
@@ -11,11 +13,15 @@ pub struct Rules {
 }
 
 /// A value for each heap. In both, 0 means that the player to move loses: a P-position.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "snake_case")]
 pub enum Sequence {
     /// 1 if some move leads to a 0, and otherwise 0.
+    #[default]
+    #[value(help = "Who wins from each heap")]
     Outcome,
     /// The least value to which no move leads.
+    #[value(help = "The nim-value of each heap")]
     Nim,
 }
 

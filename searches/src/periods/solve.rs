@@ -4,8 +4,11 @@ use std::fmt;
 
 use nimgrid_shared::{Explanation, Game, Results, Row, SearchError, Table, row};
 
+use super::ParameterError;
 use super::cycle::Cycle;
+use super::options::count;
 use super::rules::{Rules, Sequence};
+use super::tape::Player;
 
 /// Explain a subtraction game: its outcomes, nim-values, periods and winning moves
 ///
@@ -29,23 +32,9 @@ pub struct Subtraction {
     #[arg(long)]
     overshoot: bool,
 
-    /// How many heaps to search for each period before calling it unresolved
-    #[arg(long, value_name = "N", value_parser = count, default_value = "50000000")]
+    /// Call a sequence unresolved if its preperiod + period is over N
+    #[arg(long, value_name = "N", value_parser = count, default_value = "1e9")]
     max_steps: u64,
-}
-
-#[derive(Debug, PartialEq, Eq, thiserror::Error)]
-#[error("write a whole number from 0 to 2^64 - 1, as in 5000, 5e3 or 10^18")]
-struct NotACount;
-
-fn count(text: &str) -> Result<u64, NotACount> {
-    let power = |base: u64, exponent: &str| base.checked_pow(exponent.parse().ok()?);
-    let read = || match (text.split_once('^'), text.split_once(['e', 'E'])) {
-        (Some((base, exponent)), _) => power(base.parse().ok()?, exponent),
-        (_, Some((factor, exponent))) => power(10, exponent)?.checked_mul(factor.parse().ok()?),
-        _ => text.parse().ok(),
-    };
-    read().ok_or(NotACount)
 }
 
 impl Game for Subtraction {
@@ -54,7 +43,7 @@ impl Game for Subtraction {
     fn explain(self, _results: &dyn Results) -> Result<Explanation, SearchError> {
         let moves = self.set.join(" ").parse().map_err(SearchError::bad_input)?;
         let rules = Rules { moves, overshoot: self.overshoot };
-        let analysis = Analysis::new(rules, self.heap, self.max_steps);
+        let analysis = Analysis::new(rules, self.heap, self.max_steps)?;
         Ok(Explanation { text: analysis.to_string(), table: table(), rows: vec![analysis.row()] })
     }
 }
@@ -82,10 +71,10 @@ const HEAPS_PER_LINE: usize = 20;
 const MAX_LINES: u64 = 5;
 
 impl Analysis {
-    fn new(rules: Rules, heap: Option<u64>, max_steps: u64) -> Self {
-        let outcome_cycle = Cycle::find(&rules, Sequence::Outcome, max_steps);
-        let nim_cycle = Cycle::find(&rules, Sequence::Nim, max_steps);
-        let heaps = nim_cycle.map_or(u64::MAX, |cycle| cycle.preperiod + cycle.period);
+    fn new(rules: Rules, heap: Option<u64>, max_steps: u64) -> Result<Self, ParameterError> {
+        let nim_cycle = Cycle::find(&rules, Sequence::Nim, max_steps)?;
+        let outcome_cycle = Cycle::find(&rules, Sequence::Outcome, max_steps)?;
+        let heaps = nim_cycle.map_or(u64::MAX, Cycle::steps);
         let lines = heaps.div_ceil(HEAPS_PER_LINE as u64).min(MAX_LINES) as usize;
         let opening = rules.values(Sequence::Nim).take(lines * HEAPS_PER_LINE).collect();
 
@@ -94,23 +83,21 @@ impl Analysis {
             let heap = match cycle {
                 Some(cycle) => cycle.reduce(heap, rules.moves.max_move()),
                 None if heap <= max_steps => heap,
-                None => return None,
+                None => return Ok(None),
             };
-            let mut values = rules.values(sequence);
-            for _ in 0..=heap {
-                values.advance();
-            }
-            Some((heap, values))
+            Player::new(&rules, sequence).map(|mut player| Some((heap, player.play_to(heap))))
         };
-        let verdict = heap.map(|heap| Verdict {
-            heap,
-            winning_moves: run_to(heap, Sequence::Outcome, outcome_cycle).map(|(heap, values)| {
-                let winning = rules.options(heap).filter(|&(_, left)| values.of(left) == 0);
-                winning.map(|(s, _)| s).collect()
-            }),
-            nim_value: run_to(heap, Sequence::Nim, nim_cycle).map(|(heap, values)| values.of(heap)),
+        let verdict = heap.map(|heap| {
+            let winning_moves =
+                run_to(heap, Sequence::Outcome, outcome_cycle)?.map(|(heap, tape)| {
+                    let winning = rules.options(heap).filter(|&(_, left)| tape.value(left) == 0);
+                    winning.map(|(s, _)| s).collect()
+                });
+            let nim_value = run_to(heap, Sequence::Nim, nim_cycle)?.map(|(n, tape)| tape.value(n));
+            Ok(Verdict { heap, winning_moves, nim_value })
         });
-        Self { rules, max_steps, outcome_cycle, nim_cycle, opening, verdict }
+        let verdict = verdict.transpose()?;
+        Ok(Self { rules, max_steps, outcome_cycle, nim_cycle, opening, verdict })
     }
 
     fn row(&self) -> Row {

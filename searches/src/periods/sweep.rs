@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::census::Census;
 use super::cube::Cube;
-use super::{ParameterError, kernel};
+use super::{ParameterError, kernel, longest};
 use crate::{MoveSet, VectorPath};
 
 /// The outcome periods of every set with this largest move.
@@ -25,14 +25,12 @@ impl Sweep {
     /// Jobs that ask for up to this many leaders share their parts.
     const SHARED_TOP: u32 = 100;
 
-    /// The part that has at least `top` leaders.
-    pub fn new(max_move: u64, top: u64) -> Result<Self, ParameterError> {
-        let within =
-            |value: u64, limit| u32::try_from(value).ok().filter(|v| (1..=limit).contains(v));
-        let max_move =
-            within(max_move, Self::MOVE_LIMIT).ok_or(ParameterError::MaxMove(max_move))?;
-        let top = within(top, Self::TOP_LIMIT).ok_or(ParameterError::Top(top))?;
-        Ok(Self { max_move, top: top.max(Self::SHARED_TOP) })
+    /// How many leaders a part keeps, for a job that asks for `top`.
+    pub fn shared_top(top: u64) -> Result<u32, ParameterError> {
+        match u32::try_from(top) {
+            Ok(top @ 1..=Self::TOP_LIMIT) => Ok(top.max(Self::SHARED_TOP)),
+            _ => Err(ParameterError::Top(top)),
+        }
     }
 
     /// There are 2^cuts units. Each has up to 24 open moves, or 22 where the kernel has no vectors.
@@ -59,7 +57,10 @@ impl Part for Sweep {
     type Cache = ();
 
     fn estimate(&self) -> Result<Estimate, SearchError> {
-        Self::new(self.max_move.into(), self.top.into())?;
+        if !(1..=Self::MOVE_LIMIT).contains(&self.max_move) {
+            return Err(ParameterError::MaxMove(self.max_move.into(), Self::MOVE_LIMIT).into());
+        }
+        Self::shared_top(self.top.into())?;
         let sets = Cube::with_max_move(self.max_move).size();
         // With AVX-512. The cost of a set follows the width of its lane, and little else.
         let nanoseconds_per_set = match self.max_move {
@@ -103,7 +104,6 @@ impl Part for Sweep {
 
     fn find(&self, (): &(), census: &Census) -> Option<Find> {
         let best = census.leaders.first()?;
-        let text = format!("period {} for {}", best.period, MoveSet::from_bits(best.moves).ok()?);
-        Some(Find { score: best.period.into(), text })
+        Some(longest(best.period, MoveSet::from_bits(best.moves).ok()?))
     }
 }

@@ -1,4 +1,4 @@
-//! The kernel and the cycle search against the plain rules.
+//! The kernels, the cycle search and the spaces against the plain rules.
 
 use std::collections::HashMap;
 
@@ -9,24 +9,23 @@ use proptest::test_runner::RngSeed;
 use super::census::{Census, Leader};
 use super::cube::Cube;
 use super::cycle::Cycle;
-use super::kernel;
+use super::kernel::{self, Batch};
 use super::rules::{Rules, Sequence};
+use super::space::Space;
 use super::sweep::Sweep;
-use crate::{MoveSet, VectorPath};
+use super::tape::Player;
+use crate::{MoveSet, Span, VectorPath};
 
-/// The cycle, by remembering every window of max S values until one returns.
-fn plain_cycle(rules: &Rules, sequence: Sequence) -> Cycle {
-    let mut values = rules.values(sequence);
-    let mut window: Vec<u32> = values.by_ref().take(rules.moves.max_move() as usize).collect();
-    let (mut first_seen, mut start) = (HashMap::new(), 0);
-    loop {
-        if let Some(preperiod) = first_seen.insert(window.clone(), start) {
-            return Cycle { period: start - preperiod, preperiod };
-        }
-        window.remove(0);
-        window.push(values.advance());
-        start += 1;
-    }
+/// The cycle, by remembering every window of max S values, if it takes at most `max_steps`.
+fn plain_cycle(rules: &Rules, sequence: Sequence, max_steps: u64) -> Option<Cycle> {
+    let window = rules.moves.max_move() as usize;
+    let values = rules.values(sequence).take(max_steps as usize + window);
+    let values: Vec<u8> = values.map(|value| value as u8).collect();
+    let mut first_seen = HashMap::new();
+    values.windows(window).zip(0..).find_map(|(window, start)| {
+        let preperiod = first_seen.insert(window, start)?;
+        Some(Cycle { period: start - preperiod, preperiod })
+    })
 }
 
 /// The census of a cube, one set at a time.
@@ -34,7 +33,8 @@ fn plain_census(cube: Cube, top: usize) -> Census {
     let mut census = Census::default();
     for moves in cube.sets() {
         let rules = Rules { moves: MoveSet::from_bits(moves).unwrap(), overshoot: false };
-        let Cycle { period, preperiod } = Cycle::find(&rules, Sequence::Outcome, u64::MAX).unwrap();
+        let Cycle { period, preperiod } =
+            Cycle::find(&rules, Sequence::Outcome, u64::MAX).unwrap().unwrap();
         *census.histogram.entry(period).or_default() += 1;
         census.leaders.push(Leader { moves, period, preperiod });
     }
@@ -67,9 +67,18 @@ fn cubes() -> impl Strategy<Value = Cube> {
     })
 }
 
+/// Games whose moves are within a word, at the edges of words, or several words long.
 fn games() -> impl Strategy<Value = Rules> {
-    (prop::collection::vec(1..24_u32, 1..7), any::<bool>())
+    let sets = |moves: std::ops::Range<u32>| prop::collection::vec(moves, 1..7);
+    let edges = prop::sample::select(vec![1, 2, 10, 11, 12, 53, 54, 63, 64, 65, 127, 128, 129]);
+    let moves =
+        prop_oneof![sets(1..24), sets(1..80), sets(1..700), prop::collection::vec(edges, 1..6)];
+    (moves, any::<bool>())
         .prop_map(|(moves, overshoot)| Rules { moves: MoveSet::new(moves).unwrap(), overshoot })
+}
+
+fn sequences() -> impl Strategy<Value = Sequence> {
+    prop_oneof![Just(Sequence::Outcome), Just(Sequence::Nim)]
 }
 
 proptest! {
@@ -85,10 +94,40 @@ proptest! {
     }
 
     #[test]
-    fn the_cycle_search_follows_the_rules(rules in games()) {
-        for sequence in [Sequence::Outcome, Sequence::Nim] {
-            let cycle = Cycle::find(&rules, sequence, u64::MAX);
-            prop_assert_eq!(cycle, Some(plain_cycle(&rules, sequence)));
+    fn a_tape_follows_the_rules(rules in games(), sequence in sequences(), words in 1..9_u64) {
+        let mut player = Player::new(&rules, sequence).unwrap();
+        let mut tape = player.blank();
+        for (heap, value) in (0..3000).zip(rules.values(sequence)) {
+            if heap == 64 * tape.end {
+                player.play(&mut tape, words);
+            }
+            prop_assert_eq!(tape.value(heap), value, "heap {}", heap);
+        }
+    }
+
+    #[test]
+    fn the_cycle_search_follows_the_rules(rules in games(), sequence in sequences()) {
+        let find = |max_steps| Cycle::find(&rules, sequence, max_steps).unwrap();
+        let expected = plain_cycle(&rules, sequence, 30_000);
+        prop_assert_eq!(find(30_000), expected);
+        if let Some(cycle) = expected {
+            prop_assert_eq!((find(cycle.steps()), find(cycle.steps() - 1)), (expected, None));
+        }
+    }
+
+    #[test]
+    fn a_batch_follows_the_rules(cube in cubes(), sequence in sequences(), overshoot: bool) {
+        let (sets, patience) = (cube.sets().take(70).collect::<Vec<_>>(), Batch::LEAST_PATIENCE);
+        let batch = Batch { sets: &sets, max_move: cube.max_move(), sequence, overshoot, patience };
+        let periods: Vec<_> = VectorPath::available().into_iter().map(|p| batch.periods(p)).collect();
+        for (index, &set) in sets.iter().enumerate() {
+            let rules = Rules { moves: MoveSet::from_bits(set).unwrap(), overshoot };
+            let cycle = Cycle::find(&rules, sequence, (4 * patience).into()).unwrap();
+            for period in periods.iter().map(|periods| u64::from(periods[index])) {
+                let may_give_up = cycle.is_none_or(|cycle| cycle.steps() > 300);
+                let is_right = cycle.is_some_and(|cycle| cycle.period == period);
+                prop_assert!(is_right || period == 0 && may_give_up, "{}", rules.moves);
+            }
         }
     }
 
@@ -160,9 +199,44 @@ fn the_kernel_stops_when_told() {
 
 #[test]
 fn the_largest_sweep_is_planned_lazily() {
-    let sweep = Sweep::new(64, 1).unwrap();
+    let sweep = Sweep { max_move: 64, top: 1 };
     assert_eq!(sweep.estimate().unwrap().size, 1 << 63);
     assert!(matches!(sweep.start(), Plan::Stage(stage) if stage.units >= 10_u64.pow(12)));
     assert!(Sweep { max_move: 65, ..sweep }.estimate().is_err());
     assert!(Sweep { top: 0, ..sweep }.estimate().is_err());
+}
+
+#[test]
+fn spaces_number_their_sets_in_order() {
+    let sizes = (1..=7).flat_map(|first| [0, 1, 4].map(|more| Span::new(first, first + more).ok()));
+    for size in sizes.chain([None]) {
+        for (max_move, symmetric) in (1..=12).flat_map(|m| [(m, false), (m, true)]) {
+            let belongs = |&set: &u64| {
+                let has = |s: u32| set >> (s - 1) & 1;
+                size.is_none_or(|size| size.numbers().contains(&set.count_ones().into()))
+                    && (!symmetric || (1..max_move).all(|s| has(s) == has(max_move - s)))
+            };
+            let expected: Vec<u64> = Cube::with_max_move(max_move).sets().filter(belongs).collect();
+            let (space, sets) = (Space::new(max_move, size, symmetric), expected.len() as u64);
+            assert_eq!(space.sets(), Some(sets), "{space:?}");
+            for (rank, &set) in (0..).zip(&expected) {
+                assert_eq!(space.set(rank), MoveSet::from_bits(set), "{space:?}");
+            }
+            if sets > 0 {
+                assert_eq!(space.bits(sets / 5..sets), expected[sets as usize / 5..], "{space:?}");
+            }
+        }
+    }
+}
+
+#[test]
+fn large_spaces_are_numbered_lazily() {
+    let triples = Space::new(1_000_000, Span::new(3, 3).ok(), false);
+    let last = 999_999 * 999_998 / 2 - 1;
+    assert_eq!(triples.sets(), Some(last + 1));
+    assert_eq!(triples.set(last).unwrap().moves(), [999_998, 999_999, 1_000_000]);
+    let symmetric = Space::new(64, None, true);
+    assert_eq!(symmetric.sets(), Some(1 << 32));
+    assert_eq!(symmetric.bits((1 << 32) - 2..1 << 32), [!(1 << 31), u64::MAX]);
+    assert_eq!(Space::new(200, None, true).sets(), None);
 }

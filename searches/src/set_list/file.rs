@@ -237,16 +237,14 @@ impl Table {
         let mut cells: Vec<String> = Vec::new();
         for cell in record {
             let count = |text: &str, brackets| text.matches::<[char; 3]>(brackets).count();
-            match cells.last_mut() {
-                Some(last) if count(last, plain::OPENING) > count(last, plain::CLOSING) => {
-                    if last.trim_start_matches([' ', '"']).starts_with(plain::OPENING) {
-                        last.extend([",", cell]);
-                        continue;
-                    }
-                }
-                _ => {}
+            let is_cut = |last: &&mut String| {
+                last.trim_start_matches([' ', '"']).starts_with(plain::OPENING)
+                    && count(last, plain::OPENING) > count(last, plain::CLOSING)
+            };
+            match cells.last_mut().filter(is_cut) {
+                Some(last) => last.extend([",", cell]),
+                None => cells.push(cell.to_owned()),
             }
-            cells.push(cell.to_owned());
         }
         if cells.iter().skip(self.width).any(|cell| !cell.trim().is_empty()) {
             return Err(Problem::ExtraCells);

@@ -15,7 +15,22 @@
 //!
 //! Each vector lane plays one branch, and stalls when it must split or has closed its cycle. Once
 //! a round, the first kind leave one half on a stack, and the second take new work from it.
+//!
+//! Sets that form no cube, and nim-values, go through the same lanes as a [`Batch`].
 
+/// Runs `$body` on each vector. Unlike a loop, this is sure to leave them in registers.
+macro_rules! for_each {
+    ($branch:ident in $vectors:expr => $body:expr) => {
+        let [first, second, third, fourth] = $vectors;
+        for_each!([first second third fourth] as $branch => $body);
+    };
+    ([$($vector:ident)*] as $branch:ident => $body:expr) => {$(
+        let $branch = $vector;
+        $body;
+    )*};
+}
+
+mod batch;
 mod branch;
 mod lanes;
 mod stack;
@@ -24,6 +39,7 @@ use std::hint::black_box;
 
 use nimgrid_shared::SearchError;
 
+pub use self::batch::Batch;
 use self::branch::{Branch, FIELDS, Layout};
 use self::lanes::{Lanes, Task, splat};
 use self::stack::Stack;
@@ -42,18 +58,6 @@ const BATCH: usize = 512;
 const BATCHES_PER_POLL: usize = 128;
 /// A stack higher than this is set aside for a new one. That is rare, so tests bring it on early.
 const CROWDED: usize = if cfg!(test) { 40 } else { stack::CAPACITY - BATCH };
-
-/// Runs `$body` on each vector. Unlike a loop, this is sure to leave them in registers.
-macro_rules! for_each {
-    ($branch:ident in $vectors:expr => $body:expr) => {
-        let [first, second, third, fourth] = $vectors;
-        for_each!([first second third fourth] as $branch => $body);
-    };
-    ([$($vector:ident)*] as $branch:ident => $body:expr) => {$(
-        let $branch = $vector;
-        $body;
-    )*};
-}
 
 /// The census of `cube`, with `top` leaders. It calls `poll` often, and stops if that fails.
 pub fn census(

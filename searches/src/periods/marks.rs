@@ -1,0 +1,145 @@
+//! Noticing that a sequence has returned to a window that it had before.
+//!
+//! A return may fall on any heap, but a tape is looked at only once a word. So a mark is hashed at
+//! 64 successive heaps; if its window is on the cycle then so are those, and one of them returns
+//! at the end of a word. Hashes only pick what to compare: a return is always checked in full.
+
+use super::tape::{Tape, WORD};
+
+const BASE: u64 = 0x9e37_79b9_7f4a_7c15;
+const FILTER_BITS: u32 = 17;
+
+/// Copies of a tape, oldest first. The window of each ends one word before the copy does.
+pub struct Marks {
+    /// The words in a window.
+    window: u64,
+    tapes: Vec<Tape>,
+    /// For each mark, the hash of its window moved on by 0 to 63 heaps.
+    hashes: Vec<[u64; WORD as usize]>,
+    /// A set of bits that rules out most other hashes.
+    filter: Vec<u64>,
+}
+
+/// The first return of a marked window.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Return {
+    /// The heaps since the mark.
+    pub period: u64,
+    /// The mark's place.
+    pub mark: usize,
+}
+
+impl Marks {
+    pub fn new(window: u64, tapes: impl IntoIterator<Item = Tape>) -> Self {
+        let filter = vec![0; (1 << FILTER_BITS) / WORD as usize];
+        let mut marks = Self { window, tapes: Vec::new(), hashes: Vec::new(), filter };
+        tapes.into_iter().for_each(|tape| marks.push(tape));
+        marks
+    }
+
+    pub fn tapes(&self) -> &[Tape] {
+        &self.tapes
+    }
+
+    pub fn push(&mut self, tape: Tape) {
+        let start = self.start(tape.end);
+        let hashes = std::array::from_fn(|shift| {
+            let heaps = (0..self.window).map(|word| start + word * WORD + shift as u64);
+            heaps.fold(0, |hash, heap| {
+                append(hash, digest((0..tape.planes()).map(|value| tape.bits(value, heap))))
+            })
+        });
+        self.insert(tape, hashes);
+    }
+
+    /// Keeps the marks whose [`end`](Tape::end) passes a test.
+    pub fn retain(&mut self, keeps: impl Fn(u64) -> bool) {
+        self.filter.fill(0);
+        let (tapes, hashes) = (std::mem::take(&mut self.tapes), std::mem::take(&mut self.hashes));
+        for (tape, hashes) in tapes.into_iter().zip(hashes).filter(|(tape, _)| keeps(tape.end)) {
+            self.insert(tape, hashes);
+        }
+    }
+
+    /// The first return, if any, from the start of the last `words` words of `tape` to their end.
+    pub fn first_return(&self, tape: &Tape, words: u64) -> Option<Return> {
+        if self.tapes.is_empty() {
+            return None;
+        }
+        let (first_end, window) = (tape.end - words, self.window as usize);
+        let mut digests = vec![0_u64; window + words as usize];
+        for (value, plane) in tape.words_from(first_end - self.window).enumerate() {
+            for (digest, &word) in digests.iter_mut().zip(plane) {
+                *digest ^= scramble(value, word);
+            }
+        }
+        let oldest_weight = BASE.wrapping_pow(window as u32);
+        let mut hash = digests[..window].iter().copied().fold(0, append);
+        let mut changes = digests.iter().zip(&digests[window..]);
+        for end in first_end.. {
+            let (at, bit) = slot(hash);
+            if self.filter[at] & bit != 0
+                && let Some(found) = self.return_at(tape, end, hash)
+            {
+                return Some(found);
+            }
+            let Some((oldest, &newest)) = changes.next() else { break };
+            hash = append(hash, newest.wrapping_sub(oldest.wrapping_mul(oldest_weight)));
+        }
+        None
+    }
+
+    /// The shortest return in the word before `end`, where the window has this hash.
+    #[cold]
+    fn return_at(&self, tape: &Tape, end: u64, hash: u64) -> Option<Return> {
+        let marks = self.hashes.iter().enumerate().filter(|(_, hashes)| hashes.contains(&hash));
+        let returns = marks.filter_map(|(mark, hashes)| {
+            let shifts = (0..WORD).rev().filter(|&shift| hashes[shift as usize] == hash);
+            let copy = &self.tapes[mark];
+            let mut periods = shifts.map(|shift| (end + 1 - copy.end) * WORD - shift);
+            let heaps = (self.start(copy.end)..(copy.end - 1) * WORD).step_by(WORD as usize);
+            let returns =
+                |&p: &u64| heaps.clone().all(|heap| differences(copy, tape, heap, p) == 0);
+            periods.find(returns).map(|period| Return { period, mark })
+        });
+        returns.min()
+    }
+
+    /// The first heap in the window of a mark that ends at this word.
+    fn start(&self, end: u64) -> u64 {
+        (end - 1 - self.window) * WORD
+    }
+
+    fn insert(&mut self, tape: Tape, hashes: [u64; WORD as usize]) {
+        for (at, bit) in hashes.map(slot) {
+            self.filter[at] |= bit;
+        }
+        self.tapes.push(tape);
+        self.hashes.push(hashes);
+    }
+}
+
+/// Which of the 64 heaps from `heap` on have another value `period` heaps later.
+pub fn differences(behind: &Tape, ahead: &Tape, heap: u64, period: u64) -> u64 {
+    let values = 0..behind.planes().max(ahead.planes());
+    values.fold(0, |bits, value| bits | behind.bits(value, heap) ^ ahead.bits(value, heap + period))
+}
+
+/// Zero stays zero, so a missing plane hashes like an empty one.
+fn scramble(value: usize, word: u64) -> u64 {
+    let product = u128::from(word) * u128::from(BASE.wrapping_mul(2 * value as u64 + 3));
+    (product >> WORD) as u64 ^ product as u64
+}
+
+fn digest(planes: impl Iterator<Item = u64>) -> u64 {
+    planes.enumerate().fold(0, |digest, (value, word)| digest ^ scramble(value, word))
+}
+
+fn append(hash: u64, digest: u64) -> u64 {
+    hash.wrapping_mul(BASE).wrapping_add(digest)
+}
+
+fn slot(hash: u64) -> (usize, u64) {
+    let place = hash >> (u64::BITS - FILTER_BITS);
+    ((place / WORD) as usize, 1 << (place % WORD))
+}

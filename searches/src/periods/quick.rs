@@ -1,0 +1,115 @@
+//! The quick pass of a hunt: many sets to a unit, each with a small budget.
+
+use std::cmp::Reverse;
+use std::ops::Range;
+
+use nimgrid_shared::{SearchError, Unit};
+use serde::{Deserialize, Serialize};
+
+use super::findings::Findings;
+use super::hunt::Hunt;
+use super::kernel::Batch;
+use super::question::Question;
+use super::rules::Sequence;
+use super::space::Space;
+use crate::VectorPath;
+
+/// The steps that a set gets here: some milliseconds.
+const QUICK_STEPS: u64 = 1 << 23;
+/// The sets that go through the vector lanes at a time.
+const BATCH: u64 = 1 << 16;
+
+/// A unit of the quick pass, and its checkpoint.
+#[derive(Serialize, Deserialize)]
+struct Pass {
+    /// The sets that have not been touched.
+    ranks: Range<u64>,
+    /// The sets that the lanes gave up on.
+    stragglers: Vec<u64>,
+    findings: Findings,
+}
+
+/// The findings of these sets of `hunt`.
+pub fn pass(hunt: &Hunt, ranks: Range<u64>, unit: &mut dyn Unit) -> Result<Findings, SearchError> {
+    let sets = hunt.source.open(|input| unit.input(input))?;
+    let (question, size) = (hunt.question.within(QUICK_STEPS), ranks.end - ranks.start);
+    let lanes = hunt.source.narrow_space().zip(patience(hunt));
+    let mut pass = match unit.resumed() {
+        Some(checkpoint) => postcard::from_bytes(&checkpoint).map_err(SearchError::damaged)?,
+        None => Pass { ranks, stragglers: Vec::new(), findings: Findings::default() },
+    };
+    while !pass.ranks.is_empty() || !pass.stragglers.is_empty() {
+        if let Some((space, patience)) = lanes.filter(|_| pass.stragglers.is_empty()) {
+            pass.play_batch(hunt, space, patience)?;
+        } else if let Some(rank) = pass.stragglers.pop().or_else(|| pass.ranks.next()) {
+            match question.ask(sets.get(rank)?)? {
+                Some(cycle) => pass.findings.add_solved(rank, cycle),
+                None if is_final(hunt.question) => pass.findings.add_unresolved(rank, None),
+                None => pass.findings.long.push(rank),
+            }
+        }
+        if unit.checkpoint_due()? {
+            pass.findings.tidy(hunt.leaders());
+            let left = pass.ranks.end - pass.ranks.start + pass.stragglers.len() as u64;
+            let checkpoint = postcard::to_stdvec(&pass).map_err(SearchError::failed)?;
+            unit.checkpoint(checkpoint, 1.0 - left as f64 / size as f64)?;
+        }
+    }
+    pass.findings.tidy(hunt.leaders());
+    Ok(pass.findings)
+}
+
+/// Whether the quick pass has the last word. The sets that it leaves unresolved keep no trails.
+pub fn is_final(question: Question) -> bool {
+    question.max_steps <= QUICK_STEPS
+}
+
+/// A patience with which whatever the lanes solve is within the bound, if there is one.
+fn patience(hunt: &Hunt) -> Option<u32> {
+    // Past this, a set is sooner played by itself.
+    let worthwhile = if hunt.question.sequence == Sequence::Nim { 1 << 14 } else { 1 << 16 };
+    let patience = (hunt.question.max_steps / 4).min(worthwhile) as u32;
+    (patience >= Batch::LEAST_PATIENCE).then_some(patience)
+}
+
+impl Pass {
+    fn play_batch(&mut self, hunt: &Hunt, space: Space, patience: u32) -> Result<(), SearchError> {
+        let ranks = self.ranks.start..self.ranks.end.min(self.ranks.start + BATCH);
+        self.ranks.start = ranks.end;
+        let batch = Batch {
+            sets: &space.bits(ranks.clone()),
+            max_move: space.max_move,
+            sequence: hunt.question.sequence,
+            overshoot: hunt.question.overshoot,
+            patience,
+        };
+        let periods = batch.periods(VectorPath::chosen().map_err(SearchError::bad_input)?);
+
+        let (findings, top) = (&mut self.findings, hunt.leaders());
+        findings.tidy(top);
+        // The leaders so far have lesser ranks, so they win ties.
+        let to_beat = findings.leaders.get(top - 1).map_or(0, |(_, cycle)| cycle.period);
+        let mut counts = vec![0_u32; periods.iter().max().map_or(0, |&most| most as usize + 1)];
+        let mut contenders = Vec::new();
+        for (rank, period) in ranks.zip(periods) {
+            counts[period as usize] += 1;
+            match u64::from(period) {
+                0 => self.stragglers.push(rank),
+                period if period > to_beat => contenders.push((Reverse(period), rank)),
+                _ => {}
+            }
+        }
+        for (period, &sets) in (0..).zip(&counts).skip(1).filter(|&(_, &sets)| sets > 0) {
+            *findings.histogram.entry(period).or_default() += u128::from(sets);
+        }
+        if contenders.len() > top {
+            contenders.select_nth_unstable(top);
+            contenders.truncate(top);
+        }
+        for (Reverse(period), rank) in contenders {
+            let moves = space.set(rank).map_err(SearchError::failed)?;
+            findings.leaders.push((rank, hunt.question.confirm(moves, period)?));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,193 @@
+//! Playing one set of any size, 64 heaps at a time.
+//!
+//! Why it is right: a heap has the value v if it has no lesser value and no move to a v. So the
+//! heaps of each value form a *plane* of bits, which follows the rule for P-positions among the
+//! heaps that lower planes left free. Outcomes are plane 0 alone. Moves that reach into earlier
+//! words are shifts, and those within a word are looked up, a block of heaps at a time.
+
+use serde::{Deserialize, Serialize};
+
+use super::ParameterError;
+use super::rules::{Rules, Sequence};
+
+/// The heaps in a word.
+pub const WORD: u64 = u64::BITS as u64;
+/// The heaps that one lookup settles. Six cover a word, and the table fits the fastest cache.
+const BLOCK: usize = 11;
+const PATTERNS: usize = 1 << BLOCK;
+
+/// The latest values of a sequence.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Tape {
+    /// How many words have been played.
+    pub end: u64,
+    /// For each value, the last few words, equally many of each. Missing planes are all zeros.
+    planes: Vec<Vec<u64>>,
+}
+
+impl Tape {
+    pub fn planes(&self) -> usize {
+        self.planes.len()
+    }
+
+    /// The words of each plane from number `first` on.
+    pub fn words_from(&self, first: u64) -> impl Iterator<Item = &[u64]> {
+        self.planes.iter().map(move |words| &words[words.len() - (self.end - first) as usize..])
+    }
+
+    /// Which of the 64 heaps from `heap` on have this value.
+    pub fn bits(&self, value: usize, heap: u64) -> u64 {
+        let Some(words) = self.planes.get(value) else { return 0 };
+        let at = words.len() - (self.end - heap / WORD) as usize;
+        let next = words.get(at + 1).copied().unwrap_or(0);
+        (join(words[at], next) >> (heap % WORD)) as u64
+    }
+
+    /// The value of one of the latest heaps.
+    pub fn value(&self, heap: u64) -> u32 {
+        (0..self.planes()).take_while(|&value| self.bits(value, heap) & 1 == 0).count() as u32
+    }
+}
+
+fn join(low: u64, high: u64) -> u128 {
+    u128::from(high) << WORD | u128::from(low)
+}
+
+/// What extends the [`Tape`]s of one sequence.
+pub struct Player<'a> {
+    rules: &'a Rules,
+    sequence: Sequence,
+    /// Absent if no move is shorter than a word.
+    blocks: Option<Box<Blocks>>,
+    /// The heaps being played that already have a value.
+    taken: Vec<u64>,
+}
+
+impl<'a> Player<'a> {
+    /// The most that the size of a set times max S may be, for nim-values. A tape may need so many
+    /// bits.
+    pub const NIM_LIMIT: u64 = 1 << 27;
+
+    /// Whether sets of this size and largest move can be played.
+    pub fn check(sequence: Sequence, size: u64, max_move: u32) -> Result<(), ParameterError> {
+        if sequence == Sequence::Nim && size * u64::from(max_move) > Self::NIM_LIMIT {
+            return Err(ParameterError::TooDense { size, max_move });
+        }
+        Ok(())
+    }
+
+    pub fn new(rules: &'a Rules, sequence: Sequence) -> Result<Self, ParameterError> {
+        let moves = rules.moves.moves();
+        Self::check(sequence, moves.len() as u64, rules.moves.max_move())?;
+        let short = moves.iter().take_while(|&&s| s < u64::BITS).fold(0, |bits, s| bits | 1 << s);
+        let blocks = (short != 0).then(|| Blocks::new(short));
+        Ok(Self { rules, sequence, blocks, taken: Vec::new() })
+    }
+
+    /// The words in a *window*: enough heaps to fix all later values.
+    pub fn window(&self) -> u64 {
+        u64::from(self.rules.moves.max_move()).div_ceil(WORD)
+    }
+
+    /// Roughly how many operations the next word of `tape` takes.
+    pub fn cost(&self, tape: &Tape) -> u64 {
+        (tape.planes() * (self.rules.moves.moves().len() + 16)) as u64
+    }
+
+    /// The tape before heap 0. Overshooting is moving to a negative heap, whose value is 0.
+    pub fn blank(&self) -> Tape {
+        let negative_heaps = if self.rules.overshoot { u64::MAX } else { 0 };
+        Tape { end: 0, planes: vec![vec![negative_heaps; self.kept()]] }
+    }
+
+    /// The tape on which `heap` is among the latest, as are all its options.
+    pub fn play_to(&mut self, heap: u64) -> Tape {
+        let mut tape = self.blank();
+        while tape.end <= heap / WORD {
+            let words = (heap / WORD + 1 - tape.end).min(1024 + self.window());
+            self.play(&mut tape, words);
+        }
+        tape
+    }
+
+    /// Forgets all but the last window of `tape` and two more words.
+    pub fn trim(&self, tape: &mut Tape) {
+        for plane in &mut tape.planes {
+            plane.drain(..plane.len() - self.kept());
+        }
+    }
+
+    /// [Trims](Self::trim) `tape`, and adds some words to it.
+    pub fn play(&mut self, tape: &mut Tape, words: u64) {
+        self.trim(tape);
+        let (kept, mut taken) = (self.kept(), std::mem::take(&mut self.taken));
+        taken.clear();
+        taken.resize(words as usize, 0);
+        for value in 0.. {
+            if value == tape.planes() {
+                if self.sequence == Sequence::Outcome || taken.iter().all(|&w| w == u64::MAX) {
+                    break;
+                }
+                tape.planes.push(vec![0; kept]);
+            }
+            let plane = &mut tape.planes[value];
+            plane.resize(kept + taken.len(), 0);
+            self.fill(plane, &mut taken, value == 0 && tape.end == 0);
+        }
+        (tape.end, self.taken) = (tape.end + words, taken);
+    }
+
+    fn kept(&self) -> usize {
+        self.window() as usize + 2
+    }
+
+    /// Works out the last words of a plane, which are zero so far.
+    fn fill(&self, plane: &mut [u64], taken: &mut [u64], has_heap_0: bool) {
+        // Even with overshooting, heap 0 has no move.
+        let mut movable = !u64::from(has_heap_0);
+        for (at, taken) in (self.kept()..).zip(taken) {
+            let mut barred = *taken;
+            for &s in self.rules.moves.moves().iter().rev() {
+                let from = at - (s / u64::BITS) as usize;
+                barred |= (join(plane[from - 1], plane[from]) << (s % u64::BITS) >> WORD) as u64;
+            }
+            barred &= std::mem::replace(&mut movable, u64::MAX);
+            plane[at] = self.blocks.as_ref().map_or(!barred, |blocks| blocks.settle(barred));
+            *taken |= plane[at];
+        }
+    }
+}
+
+/// What happens in a block, for each pattern of its heaps that are barred from a plane.
+struct Blocks {
+    /// The heaps of the block that join the plane.
+    joining: [u16; PATTERNS],
+    /// The heaps after the block that have a short move to one of those.
+    barring: [u64; PATTERNS],
+}
+
+impl Blocks {
+    /// Bit s of `short` stands for the move s.
+    fn new(short: u64) -> Box<Self> {
+        let mut blocks = Box::new(Self { joining: [0; PATTERNS], barring: [0; PATTERNS] });
+        for barred in (0..PATTERNS - 1).rev() {
+            let first = barred.trailing_ones();
+            let rest = (barred | ((short | 1) << first) as usize) % PATTERNS;
+            blocks.joining[barred] = blocks.joining[rest] | 1 << first;
+            blocks.barring[barred] = blocks.barring[rest] | short << first >> BLOCK;
+        }
+        blocks
+    }
+
+    /// The heaps of a word that join a plane, given those that earlier words and planes bar.
+    #[inline]
+    fn settle(&self, mut barred: u64) -> u64 {
+        let mut joining = 0;
+        for start in (0..WORD).step_by(BLOCK) {
+            let pattern = barred as usize % PATTERNS;
+            joining |= u64::from(self.joining[pattern]) << start;
+            barred = barred >> BLOCK | self.barring[pattern];
+        }
+        joining
+    }
+}
