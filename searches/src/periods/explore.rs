@@ -20,6 +20,8 @@ use super::{ParameterError, longest};
 const PARENTS: usize = 64;
 /// After the first round, one try in so many is still a sample.
 const SAMPLE_ONE_IN: u64 = 8;
+/// How often to look for a variation that is in the space and not among the best already.
+const ATTEMPTS: u32 = 32;
 /// The most that the size of a set times the number of sets kept may be.
 const KEPT_MOVES: u64 = 1 << 21;
 
@@ -48,7 +50,7 @@ pub struct Exploration {
     pub space: Space,
     pub question: Question,
     pub schedule: Schedule,
-    /// How many sets it keeps, of the solved and of the unresolved.
+    /// How many sets it keeps, of the solved and of the unresolved. They steer the search.
     pub top: u32,
 }
 
@@ -90,11 +92,15 @@ impl Exploration {
         let open = best.open.iter().map(Vec::as_slice).take(PARENTS / 2);
         let parents: Vec<_> = open.chain(best.solved().map(|(s, _)| s)).take(PARENTS).collect();
         let varies = !sample_only && !parents.is_empty() && !index.is_multiple_of(SAMPLE_ONE_IN);
-        let child = varies.then(|| {
+        let is_new = |slots: &Vec<u32>| {
+            !best.open.contains(slots) && best.solved().all(|(known, _)| known != slots)
+        };
+        let descending = |slots: BTreeSet<u32>| slots.into_iter().rev().collect();
+        let child = (0..if varies { ATTEMPTS } else { 0 }).find_map(|_| {
             let parent = parents[dice.below(parents.len() as u32) as usize];
-            (0..32).find_map(|_| self.vary(parent, &mut dice))
+            self.vary(parent, &mut dice).map(descending).filter(is_new)
         });
-        child.flatten().unwrap_or_else(|| self.sample(&mut dice)).into_iter().rev().collect()
+        child.unwrap_or_else(|| descending(self.sample(&mut dice)))
     }
 
     /// Any size that the space has, and then any set of that size.
@@ -117,7 +123,7 @@ impl Exploration {
         }
     }
 
-    /// A few random changes to `parent`, if they give another set of the space.
+    /// A few random changes to `parent`, if they give a set of the space.
     fn vary(&self, parent: &[u32], dice: &mut Dice) -> Option<BTreeSet<u32>> {
         let (space, last) = (self.space, self.space.slots().checked_sub(1)?);
         let mut slots: BTreeSet<u32> = parent.iter().copied().collect();
@@ -145,7 +151,7 @@ impl Exploration {
             slots.extend(comes.into_iter().flat_map(images));
         }
         let size = 1 + slots.iter().map(|&slot| space.weight(slot)).sum::<u64>();
-        (space.sizes().contains(&size) && !slots.iter().rev().eq(parent)).then_some(slots)
+        space.sizes().contains(&size).then_some(slots)
     }
 }
 

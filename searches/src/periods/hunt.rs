@@ -100,7 +100,11 @@ impl Hunt {
         match (self.source.narrow_space(), self.question.sequence) {
             (None, _) => self.question.seconds_per_set(space.max_move, *space.sizes().end()),
             (_, Sequence::Outcome) => 8e-9 + 4e-12 * lane_width * max_move.powi(2),
-            (_, Sequence::Nim) => 1e-8 * lane_width * (max_move / 7.5).exp2(),
+            (_, Sequence::Nim) => {
+                let dense = 6e-9 * (max_move / 6.0).exp2();
+                let sparse = 1.2e-8 * (*space.sizes().end() as f64).powi(2);
+                dense.min(sparse) * if space.symmetric { 7.0 } else { 1.0 }
+            }
         }
     }
 }
@@ -182,7 +186,7 @@ impl Part for Hunt {
         match ending {
             Ending::Solved(cycle) => findings.add_solved(*rank, cycle),
             Ending::Unresolved(trail) => {
-                findings.add_unresolved(*rank, (!quick::is_final(self.question)).then_some(trail));
+                findings.add_unresolved(*rank, (!quick::is_brief(self.question)).then_some(trail));
             }
         }
         findings.tidy(self.leaders());

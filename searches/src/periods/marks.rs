@@ -7,7 +7,7 @@
 use super::tape::{Tape, WORD};
 
 const BASE: u64 = 0x9e37_79b9_7f4a_7c15;
-const FILTER_BITS: u32 = 17;
+const FILTER_WORDS: usize = 1024;
 
 /// Copies of a tape, oldest first. The window of each ends one word before the copy does.
 pub struct Marks {
@@ -16,8 +16,8 @@ pub struct Marks {
     tapes: Vec<Tape>,
     /// For each mark, the hash of its window moved on by 0 to 63 heaps.
     hashes: Vec<[u64; WORD as usize]>,
-    /// A set of bits that rules out most other hashes.
-    filter: Vec<u64>,
+    /// A Bloom filter, which rules out most other hashes.
+    filter: Box<[u64; FILTER_WORDS]>,
 }
 
 /// The first return of a marked window.
@@ -31,7 +31,7 @@ pub struct Return {
 
 impl Marks {
     pub fn new(window: u64, tapes: impl IntoIterator<Item = Tape>) -> Self {
-        let filter = vec![0; (1 << FILTER_BITS) / WORD as usize];
+        let filter = Box::new([0; FILTER_WORDS]);
         let mut marks = Self { window, tapes: Vec::new(), hashes: Vec::new(), filter };
         tapes.into_iter().for_each(|tape| marks.push(tape));
         marks
@@ -77,8 +77,8 @@ impl Marks {
         let mut hash = digests[..window].iter().copied().fold(0, append);
         let mut changes = digests.iter().zip(&digests[window..]);
         for end in first_end.. {
-            let (at, bit) = slot(hash);
-            if self.filter[at] & bit != 0
+            let (at, bits) = slot(hash);
+            if self.filter[at] & bits == bits
                 && let Some(found) = self.return_at(tape, end, hash)
             {
                 return Some(found);
@@ -111,8 +111,8 @@ impl Marks {
     }
 
     fn insert(&mut self, tape: Tape, hashes: [u64; WORD as usize]) {
-        for (at, bit) in hashes.map(slot) {
-            self.filter[at] |= bit;
+        for (at, bits) in hashes.map(slot) {
+            self.filter[at] |= bits;
         }
         self.tapes.push(tape);
         self.hashes.push(hashes);
@@ -139,7 +139,7 @@ fn append(hash: u64, digest: u64) -> u64 {
     hash.wrapping_mul(BASE).wrapping_add(digest)
 }
 
+/// A word of the filter, and two bits in it.
 fn slot(hash: u64) -> (usize, u64) {
-    let place = hash >> (u64::BITS - FILTER_BITS);
-    ((place / WORD) as usize, 1 << (place % WORD))
+    ((hash >> 32) as usize % FILTER_WORDS, 1 << (hash >> 58) | 1 << ((hash >> 52) % WORD))
 }

@@ -71,7 +71,8 @@ impl Question {
     /// A guess at the CPU time of one set that is played by itself. Periods cannot be foreseen;
     /// this is fair for all but the long ones.
     pub fn seconds_per_set(self, max_move: u32, size: u64) -> f64 {
-        let heaps = (f64::from(max_move).powi(2)).min(self.max_steps as f64);
+        let heaps =
+            (4.0 * f64::from(max_move) * (size as f64).min(8.0).powi(2)).min(self.max_steps as f64);
         let planes = if self.sequence == Sequence::Nim { 4.0 } else { 1.0 };
         6e-6 + planes * (1e-6 + heaps * (16.0 + size as f64) * 1.5e-11)
     }

@@ -12,39 +12,43 @@ use super::kernel::Batch;
 use super::question::Question;
 use super::rules::Sequence;
 use super::space::Space;
-use crate::VectorPath;
+use crate::{MoveSet, VectorPath};
 
-/// The steps that a set gets here: some milliseconds.
+/// The most steps that a set gets here: some milliseconds.
 const QUICK_STEPS: u64 = 1 << 23;
 /// The sets that go through the vector lanes at a time.
 const BATCH: u64 = 1 << 16;
 
 /// A unit of the quick pass, and its checkpoint.
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 struct Pass {
     /// The sets that have not been touched.
     ranks: Range<u64>,
     /// The sets that the lanes gave up on.
     stragglers: Vec<u64>,
+    /// The longest periods that the lanes found, with their ranks. They have no preperiods yet.
+    contenders: Vec<(Reverse<u64>, u64)>,
     findings: Findings,
 }
 
 /// The findings of these sets of `hunt`.
 pub fn pass(hunt: &Hunt, ranks: Range<u64>, unit: &mut dyn Unit) -> Result<Findings, SearchError> {
     let sets = hunt.source.open(|input| unit.input(input))?;
-    let (question, size) = (hunt.question.within(QUICK_STEPS), ranks.end - ranks.start);
+    let size = ranks.end - ranks.start;
     let lanes = hunt.source.narrow_space().zip(patience(hunt));
     let mut pass = match unit.resumed() {
         Some(checkpoint) => postcard::from_bytes(&checkpoint).map_err(SearchError::damaged)?,
-        None => Pass { ranks, stragglers: Vec::new(), findings: Findings::default() },
+        None => Pass { ranks, ..Pass::default() },
     };
     while !pass.ranks.is_empty() || !pass.stragglers.is_empty() {
         if let Some((space, patience)) = lanes.filter(|_| pass.stragglers.is_empty()) {
             pass.play_batch(hunt, space, patience)?;
         } else if let Some(rank) = pass.stragglers.pop().or_else(|| pass.ranks.next()) {
-            match question.ask(sets.get(rank)?)? {
+            let moves = sets.get(rank)?;
+            let question = hunt.question.within(budget(hunt.question.sequence, &moves));
+            match question.ask(moves)? {
                 Some(cycle) => pass.findings.add_solved(rank, cycle),
-                None if is_final(hunt.question) => pass.findings.add_unresolved(rank, None),
+                None if question == hunt.question => pass.findings.add_unresolved(rank, None),
                 None => pass.findings.long.push(rank),
             }
         }
@@ -55,12 +59,21 @@ pub fn pass(hunt: &Hunt, ranks: Range<u64>, unit: &mut dyn Unit) -> Result<Findi
             unit.checkpoint(checkpoint, 1.0 - left as f64 / size as f64)?;
         }
     }
+    for (Reverse(period), rank) in pass.contenders {
+        pass.findings.leaders.push((rank, hunt.question.confirm(sets.get(rank)?, period)?));
+    }
     pass.findings.tidy(hunt.leaders());
     Ok(pass.findings)
 }
 
-/// Whether the quick pass has the last word. The sets that it leaves unresolved keep no trails.
-pub fn is_final(question: Question) -> bool {
+/// The steps that a set gets here. The more moves it has, the more each step costs.
+fn budget(sequence: Sequence, moves: &MoveSet) -> u64 {
+    let cost = 1 + moves.moves().len() as u64 / 32;
+    QUICK_STEPS / if sequence == Sequence::Nim { cost * cost } else { cost }
+}
+
+/// Whether the bound is so low that an unresolved set may as well start again, with no trail.
+pub fn is_brief(question: Question) -> bool {
     question.max_steps <= QUICK_STEPS
 }
 
@@ -85,12 +98,10 @@ impl Pass {
         };
         let periods = batch.periods(VectorPath::chosen().map_err(SearchError::bad_input)?);
 
-        let (findings, top) = (&mut self.findings, hunt.leaders());
-        findings.tidy(top);
-        // The leaders so far have lesser ranks, so they win ties.
-        let to_beat = findings.leaders.get(top - 1).map_or(0, |(_, cycle)| cycle.period);
+        // The contenders so far have lesser ranks, so they win ties.
+        let (contenders, top) = (&mut self.contenders, hunt.leaders());
+        let to_beat = contenders.get(top - 1).map_or(0, |&(Reverse(period), _)| period);
         let mut counts = vec![0_u32; periods.iter().max().map_or(0, |&most| most as usize + 1)];
-        let mut contenders = Vec::new();
         for (rank, period) in ranks.zip(periods) {
             counts[period as usize] += 1;
             match u64::from(period) {
@@ -100,15 +111,11 @@ impl Pass {
             }
         }
         for (period, &sets) in (0..).zip(&counts).skip(1).filter(|&(_, &sets)| sets > 0) {
-            *findings.histogram.entry(period).or_default() += u128::from(sets);
+            *self.findings.histogram.entry(period).or_default() += u128::from(sets);
         }
-        if contenders.len() > top {
-            contenders.select_nth_unstable(top);
+        if contenders.len() >= top {
+            contenders.select_nth_unstable(top - 1);
             contenders.truncate(top);
-        }
-        for (Reverse(period), rank) in contenders {
-            let moves = space.set(rank).map_err(SearchError::failed)?;
-            findings.leaders.push((rank, hunt.question.confirm(moves, period)?));
         }
         Ok(())
     }

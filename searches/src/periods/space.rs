@@ -70,21 +70,29 @@ impl Space {
         self.set_of(&self.unrank(rank))
     }
 
-    /// The sets of these ranks, with bit s - 1 for the move s. The largest move is at most 64.
+    /// The sets of one or more ranks, with bit s - 1 for the move s, which is at most 64.
     pub fn bits(self, ranks: Range<u64>) -> Vec<u64> {
+        let (largest, lowest) = (1 << (self.max_move - 1), self.max_move - self.slots() - 1);
+        let bits = move |slots: u64| {
+            let upper = slots << lowest;
+            let mirrored = upper.reverse_bits().unbounded_shr(65 - self.max_move);
+            largest | upper | if self.symmetric { mirrored } else { 0 }
+        };
+        if self.size.is_none() {
+            return ranks.map(bits).collect();
+        }
         let mut slots = self.unrank(ranks.start).iter().fold(0, |bits, slot| bits | 1 << slot);
-        let sets = ranks.clone().map(|rank| {
-            if rank > ranks.start {
-                slots = self.successor(slots);
-            }
-            let upper = slots << (self.max_move - self.slots() - 1);
-            let mirrored = || upper.reverse_bits().unbounded_shr(65 - self.max_move);
-            1 << (self.max_move - 1) | upper | if self.symmetric { mirrored() } else { 0 }
+        let later = ranks.skip(1).map(move |_| {
+            slots = self.successor(slots);
+            slots
         });
-        sets.collect()
+        std::iter::once(slots).chain(later).map(bits).collect()
     }
 
     fn unrank(self, mut rank: u64) -> Vec<u32> {
+        if self.size.is_none() {
+            return (0..u64::BITS).filter(|slot| rank >> slot & 1 == 1).collect();
+        }
         let (mut slots, mut below, mut size) = (Vec::new(), self.slots(), 1);
         // The next slot is the last for which the sets without it, or any above, all come earlier.
         while below > 0 && self.completions(0, size) <= rank {
@@ -105,9 +113,6 @@ impl Space {
     #[inline]
     fn successor(self, slots: u64) -> u64 {
         let mut slots = slots + 1;
-        if self.size.is_none() {
-            return slots;
-        }
         let (sizes, middle) = (self.sizes(), u64::from(self.has_middle()));
         loop {
             let size = 1 + u64::from(slots.count_ones()) * self.weight(1) - (slots & middle);

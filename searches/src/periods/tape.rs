@@ -2,8 +2,8 @@
 //!
 //! Why it is right: a heap has the value v if it has no lesser value and no move to a v. So the
 //! heaps of each value form a *plane* of bits, which follows the rule for P-positions among the
-//! heaps that lower planes left free. Outcomes are plane 0 alone. Moves that reach into earlier
-//! words are shifts, and those within a word are looked up, a block of heaps at a time.
+//! heaps that lower planes left free. Outcomes are plane 0 alone. Moves of a word or more are
+//! shifts of earlier words, and shorter ones are looked up, a block of heaps at a time.
 
 use serde::{Deserialize, Serialize};
 
@@ -57,7 +57,13 @@ fn join(low: u64, high: u64) -> u128 {
 pub struct Player<'a> {
     rules: &'a Rules,
     sequence: Sequence,
-    /// Absent if no move is shorter than a word.
+    /// The moves that are shorter than a word.
+    short: &'a [u32],
+    /// Those by which the last word reaches the next, but not its first block. That block need not
+    /// wait for them.
+    middling: &'a [u32],
+    long: Vec<u32>,
+    /// Absent if no move is short.
     blocks: Option<Box<Blocks>>,
     /// The heaps being played that already have a value.
     taken: Vec<u64>,
@@ -79,9 +85,12 @@ impl<'a> Player<'a> {
     pub fn new(rules: &'a Rules, sequence: Sequence) -> Result<Self, ParameterError> {
         let moves = rules.moves.moves();
         Self::check(sequence, moves.len() as u64, rules.moves.max_move())?;
-        let short = moves.iter().take_while(|&&s| s < u64::BITS).fold(0, |bits, s| bits | 1 << s);
-        let blocks = (short != 0).then(|| Blocks::new(short));
-        Ok(Self { rules, sequence, blocks, taken: Vec::new() })
+        let below = |limit| moves.partition_point(|&s| s < limit);
+        let short = &moves[..below(u64::BITS)];
+        let middling = &moves[below(u64::BITS + BLOCK as u32)..below(2 * u64::BITS)];
+        let long = moves[short.len()..].iter().copied().filter(|s| !middling.contains(s)).collect();
+        let blocks = (!short.is_empty()).then(|| Blocks::new(short));
+        Ok(Self { rules, sequence, short, middling, long, blocks, taken: Vec::new() })
     }
 
     /// The words in a *window*: enough heaps to fix all later values.
@@ -145,15 +154,27 @@ impl<'a> Player<'a> {
     fn fill(&self, plane: &mut [u64], taken: &mut [u64], has_heap_0: bool) {
         // Even with overshooting, heap 0 has no move.
         let mut movable = !u64::from(has_heap_0);
+        let (mut older, mut last) = (plane[self.kept() - 2], plane[self.kept() - 1]);
+        let mut carry =
+            self.short.iter().fold(0, |bits, s| bits | last >> (u64::BITS - s)) & movable;
         for (at, taken) in (self.kept()..).zip(taken) {
-            let mut barred = *taken;
-            for &s in self.rules.moves.moves().iter().rev() {
+            let (mut barred, mut barred_later) = (*taken, 0);
+            for &s in &self.long {
                 let from = at - (s / u64::BITS) as usize;
                 barred |= (join(plane[from - 1], plane[from]) << (s % u64::BITS) >> WORD) as u64;
             }
+            for &s in self.middling {
+                barred |= older >> (2 * u64::BITS - s);
+                barred_later |= last << (s - u64::BITS);
+            }
             barred &= std::mem::replace(&mut movable, u64::MAX);
-            plane[at] = self.blocks.as_ref().map_or(!barred, |blocks| blocks.settle(barred));
-            *taken |= plane[at];
+            older = last;
+            (last, carry) = match &self.blocks {
+                Some(blocks) => blocks.settle(barred | carry, barred_later),
+                None => (!(barred | barred_later), 0),
+            };
+            plane[at] = last;
+            *taken |= last;
         }
     }
 }
@@ -164,30 +185,48 @@ struct Blocks {
     joining: [u16; PATTERNS],
     /// The heaps after the block that have a short move to one of those.
     barring: [u64; PATTERNS],
+    /// The first block of those. Having it ready shortens the chain from one lookup to the next.
+    barring_next: [u16; PATTERNS],
 }
 
 impl Blocks {
-    /// Bit s of `short` stands for the move s.
-    fn new(short: u64) -> Box<Self> {
-        let mut blocks = Box::new(Self { joining: [0; PATTERNS], barring: [0; PATTERNS] });
+    fn new(short: &[u32]) -> Box<Self> {
+        let short = short.iter().fold(0_u128, |bits, s| bits | 1 << s);
+        let mut blocks = Box::new(Self {
+            joining: [0; PATTERNS],
+            barring: [0; PATTERNS],
+            barring_next: [0; PATTERNS],
+        });
         for barred in (0..PATTERNS - 1).rev() {
             let first = barred.trailing_ones();
             let rest = (barred | ((short | 1) << first) as usize) % PATTERNS;
             blocks.joining[barred] = blocks.joining[rest] | 1 << first;
-            blocks.barring[barred] = blocks.barring[rest] | short << first >> BLOCK;
+            blocks.barring[barred] = blocks.barring[rest] | (short << first >> BLOCK) as u64;
+            blocks.barring_next[barred] = (blocks.barring[barred] % PATTERNS as u64) as u16;
         }
         blocks
     }
 
-    /// The heaps of a word that join a plane, given those that earlier words and planes bar.
+    /// The heaps of a word that join a plane, and those of the next word that they bar, given the
+    /// heaps that earlier words and planes bar. None of `barred_later` is in the first block.
     #[inline]
-    fn settle(&self, mut barred: u64) -> u64 {
-        let mut joining = 0;
-        for start in (0..WORD).step_by(BLOCK) {
-            let pattern = barred as usize % PATTERNS;
+    fn settle(&self, barred: u64, barred_later: u64) -> (u64, u64) {
+        /// The last block starts early, so as to end with the word.
+        const OVERLAP: usize = BLOCK - WORD as usize % BLOCK;
+        const LAST: usize = WORD as usize - BLOCK;
+
+        let (mut pattern, mut joining) = (barred as usize % PATTERNS, 0);
+        let mut ahead = (barred | barred_later) >> BLOCK;
+        for start in (0..LAST).step_by(BLOCK) {
             joining |= u64::from(self.joining[pattern]) << start;
-            barred = barred >> BLOCK | self.barring[pattern];
+            let next = (ahead as usize % PATTERNS) | usize::from(self.barring_next[pattern]);
+            ahead |= self.barring[pattern];
+            if start + BLOCK < LAST {
+                (pattern, ahead) = (next, ahead >> BLOCK);
+            }
         }
-        joining
+        let pattern = ((ahead as usize) << OVERLAP | ((1 << OVERLAP) - 1)) % PATTERNS;
+        joining |= u64::from(self.joining[pattern]) << LAST;
+        (joining, ahead >> (BLOCK - OVERLAP) | self.barring[pattern])
     }
 }

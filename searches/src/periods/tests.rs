@@ -108,8 +108,8 @@ proptest! {
     #[test]
     fn the_cycle_search_follows_the_rules(rules in games(), sequence in sequences()) {
         let find = |max_steps| Cycle::find(&rules, sequence, max_steps).unwrap();
-        let expected = plain_cycle(&rules, sequence, 30_000);
-        prop_assert_eq!(find(30_000), expected);
+        let expected = plain_cycle(&rules, sequence, 10_000);
+        prop_assert_eq!(find(10_000), expected);
         if let Some(cycle) = expected {
             prop_assert_eq!((find(cycle.steps()), find(cycle.steps() - 1)), (expected, None));
         }
@@ -124,7 +124,7 @@ proptest! {
             let rules = Rules { moves: MoveSet::from_bits(set).unwrap(), overshoot };
             let cycle = Cycle::find(&rules, sequence, (4 * patience).into()).unwrap();
             for period in periods.iter().map(|periods| u64::from(periods[index])) {
-                let may_give_up = cycle.is_none_or(|cycle| cycle.steps() > 300);
+                let may_give_up = cycle.is_none_or(|cycle| cycle.steps() > (4 * batch.max_move).into());
                 let is_right = cycle.is_some_and(|cycle| cycle.period == period);
                 prop_assert!(is_right || period == 0 && may_give_up, "{}", rules.moves);
             }

@@ -2,7 +2,8 @@
 
 use std::str::FromStr;
 
-use super::expression::{self, Expression, SyntaxError, Undefined};
+use super::expression::{Expression, Undefined};
+use super::parser::{self, SyntaxError};
 use super::{SetList, TooLong};
 use crate::{MoveSet, MoveSetError, Span, SpanError};
 
@@ -24,7 +25,7 @@ pub enum ParameterError {
     NoRange,
     #[error(
         "'{0}' cannot name a parameter; use letters, then digits or _, other than {words}",
-        words = expression::KEYWORDS.join(", ")
+        words = parser::KEYWORDS.join(", ")
     )]
     Name(String),
     #[error(transparent)]
@@ -41,7 +42,7 @@ impl FromStr for Parameter {
         let (name, range) = (name.trim().to_owned(), range.parse::<Span>()?);
         if !name.starts_with(|c: char| c.is_ascii_alphabetic())
             || !name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
-            || expression::KEYWORDS.contains(&&*name.to_lowercase())
+            || parser::KEYWORDS.contains(&&*name.to_lowercase())
         {
             return Err(ParameterError::Name(name));
         }
@@ -86,9 +87,9 @@ pub(super) fn expand(
 ) -> Result<SetList, FamilyError> {
     check(parameters, filter.is_some())?;
     let names: Vec<String> = parameters.iter().map(|parameter| parameter.name.clone()).collect();
-    let formulas = expression::parse_set(formulas, &names)
+    let formulas = parser::parse_set(formulas, &names)
         .map_err(|error| FamilyError::Syntax("--family", error))?;
-    let filter = filter.map(|text| expression::parse_test(text, &names)).transpose();
+    let filter = filter.map(|text| parser::parse_test(text, &names)).transpose();
     let filter = filter.map_err(|error| FamilyError::Syntax("--where", error))?;
     let is_used = |index| formulas.iter().chain(&filter).any(|formula| formula.mentions(index));
     if let Some(unused) = (0..names.len()).find(|&index| !is_used(index)) {

@@ -87,6 +87,11 @@ pub(super) fn parse(name: String, bytes: &[u8]) -> Result<SetList, FileError> {
     }
     // Joined files keep their byte-order marks, and old ones end with Ctrl-Z.
     let text = text.replace(['\u{feff}', '\u{1a}'], "");
+    // Lines that are all comment are emptied, which keeps the numbering. `#` may head a column.
+    let is_comment =
+        |line: &str| plain::without_comment(line).is_empty() && !line.starts_with("#,");
+    let lines = text.lines().map(|line| [if is_comment(line) { "" } else { line }, "\n"]);
+    let text: String = lines.flatten().collect();
     let mut list = SetList::default();
     let mut add = |set| Ok(list.push(set, Vec::new())?);
     let outcome = read_json(&text, &mut add)
@@ -165,10 +170,6 @@ fn read_table(text: &str, add: &mut Add<'_>) -> Option<Result<(), Located>> {
     let mut start = 0;
     for line in text.split_inclusive('\n') {
         start += line.len();
-        let is_comment = plain::without_comment(line).trim().is_empty();
-        if is_comment && !line.starts_with("#,") {
-            continue;
-        }
         for delimiter in plain::DELIMITERS {
             let names: Vec<&str> = line.split(delimiter).map(str::trim).collect();
             let width = names.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1);
@@ -182,6 +183,7 @@ fn read_table(text: &str, add: &mut Add<'_>) -> Option<Result<(), Located>> {
                 return Some(table.read(text, start, add));
             }
         }
+        let line = plain::without_comment(line);
         if !plain::is_heading(line) && line.contains(|c: char| c.is_ascii_digit()) {
             break;
         }

@@ -6,6 +6,7 @@ mod encoding;
 mod expression;
 mod family;
 mod file;
+mod parser;
 mod plain;
 #[cfg(test)]
 mod tests;
@@ -31,11 +32,11 @@ pub(crate) struct SetListOptions {
     family: Option<String>,
 
     /// A parameter of the family and its range, such as s=1..30. Give one for each parameter
-    #[arg(long, value_name = "NAME=A..B", requires = "family", conflicts_with = "sets")]
+    #[arg(long, value_name = "NAME=A..B")]
     param: Vec<Parameter>,
 
     /// Keep the family's sets whose parameters pass a test, such as 'a<b and gcd(a,b)=1'
-    #[arg(long = "where", value_name = "TEST", requires = "family", conflicts_with = "sets")]
+    #[arg(long = "where", value_name = "TEST")]
     #[arg(allow_hyphen_values = true)]
     filter: Option<String>,
 }
@@ -44,6 +45,9 @@ impl SetListOptions {
     /// The list that the flags give, if they give one.
     pub fn read(&self) -> Result<Option<SetList>, SearchError> {
         match (&self.sets, &self.family) {
+            (_, None) if !self.param.is_empty() || self.filter.is_some() => {
+                Err(SearchError::bad_input(NoFamily))
+            }
             (Some(path), _) => file::read(path).map(Some).map_err(SearchError::bad_input),
             (_, Some(formulas)) => family::expand(formulas, &self.param, self.filter.as_deref())
                 .map(Some)
@@ -52,6 +56,10 @@ impl SetListOptions {
         }
     }
 }
+
+#[derive(Debug, thiserror::Error)]
+#[error("--param and --where belong to a --family; give one, or leave them out")]
+struct NoFamily;
 
 /// One or more sets, in the order given. A set may come more than once.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

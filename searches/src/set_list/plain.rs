@@ -50,9 +50,9 @@ pub fn one_set(cell: &str) -> Result<MoveSet, Problem> {
     }
 }
 
-/// Cuts off a comment. A spreadsheet's `#N/A`, `#REF!` or `###` in place of a move is none.
+/// Cuts off a comment or a Markdown fence. A spreadsheet's `#N/A`, `#REF!` or `###` in place of a move is none.
 pub fn without_comment(line: &str) -> &str {
-    if line.trim_start().starts_with('%') {
+    if line.trim_start().starts_with('%') || line.starts_with("```") {
         return "";
     }
     let line = line.split("//").next().unwrap_or(line);

@@ -16,7 +16,7 @@
 //! Each vector lane plays one branch, and stalls when it must split or has closed its cycle. Once
 //! a round, the first kind leave one half on a stack, and the second take new work from it.
 //!
-//! Sets that form no cube, and nim-values, go through the same lanes as a [`Batch`].
+//! Sets that form no cube, and nim-values, go through the same vectors as a [`Batch`].
 
 /// Runs `$body` on each vector. Unlike a loop, this is sure to leave them in registers.
 macro_rules! for_each {
@@ -32,7 +32,9 @@ macro_rules! for_each {
 
 mod batch;
 mod branch;
+mod jumps;
 mod lanes;
+mod sliced;
 mod stack;
 
 use std::hint::black_box;
