@@ -175,12 +175,19 @@ fn read_table(text: &str, add: &mut Add<'_>) -> Option<Result<(), Located>> {
             let width = names.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1);
             let ranked =
                 names.iter().enumerate().filter_map(|(i, name)| Some((name_rank(name)?, i)));
-            if let Some((_, column)) = ranked.min()
+            if let Some((rank, column)) = ranked.min()
                 && width > 1
                 && !plain::are_move_names(&names[..width])
             {
                 let table = Table { delimiter, column, width };
-                return Some(table.read(text, start, add));
+                // Under any name but `moves`, single numbers may only be the labels of sets.
+                let mut is_clear = rank == 0;
+                let read = table.read(text, start, &mut |set| {
+                    is_clear |= set.moves().len() > 1;
+                    add(set)
+                });
+                let unclear = (line_at(text, start - 1), Problem::Columns);
+                return Some(read.and(if is_clear { Ok(()) } else { Err(unclear) }));
             }
         }
         let line = plain::without_comment(line);

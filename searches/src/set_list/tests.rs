@@ -65,6 +65,7 @@ fn bad_files_name_the_line_and_the_cause() {
         ("[{\"moves\": [1]},\n{\"moves\": [1.5]}]", "line 2: '1.5' is not a move"),
         ("[{\"a\": 1, \"b\": 2}]", "line 1: this object has no field"),
         ("id,a,b\n1,2,5", "line 1: it is unclear which columns"),
+        ("set,a,b\n1,2,5\n2,3,4", "line 1: it is unclear which columns"),
         ("id a b\n1 2 5", "line 1: it is unclear which columns"),
         ("\"\",\"a\",\"b\"\n\"1\",2,5", "line 1: it is unclear which columns"),
         ("{2,5,7},22", "line 1: '22' stands beside a set"),
