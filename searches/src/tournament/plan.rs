@@ -139,17 +139,18 @@ impl Part for RoundRobin {
         let grid = self.grid()?;
         let (pairs, players) = (grid.pairs() as f64, grid.players as f64);
         // With AVX-512. Full tournaments are the cheapest, since sparse sets draw more, and later.
+        let sparse = |max_move: f64| (4.0 + max_move.powi(3) / 900.0, 0.06);
         let (play_nanoseconds, draws) = match self.players {
-            Players::Every { max_move, .. } if players > (max_move.last() as f64 - 3.0).exp2() => {
-                (0.2 * max_move.last() as f64, 0.03)
-            }
-            Players::Every { max_move, .. } => (1.5 * max_move.last() as f64, 0.1),
+            Players::Every { max_move, .. } => match max_move.last() as f64 {
+                width if players > (width - 3.0).exp2() => (0.24 * width, 0.035),
+                width => sparse(width),
+            },
             Players::Listed(list) if list.max_move <= QUICK_MOVE_LIMIT => {
-                (1.5 * f64::from(list.max_move), 0.1)
+                sparse(list.max_move.into())
             }
             Players::Listed(list) => {
-                let steps = 20 * u64::from(list.max_move);
-                (5.0 * steps.min(self.max_steps) as f64, 0.1)
+                let steps = 8 * u64::from(list.max_move);
+                (6.0 * steps.min(self.max_steps) as f64, 0.06)
             }
         };
         let count_nanoseconds = draws * players / 400.0;

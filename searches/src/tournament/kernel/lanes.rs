@@ -15,7 +15,9 @@ use crate::tournament::rules::Class;
 const BATCH: usize = 64;
 /// The heaps that are played before the first round.
 const OPENING: u16 = 32;
-const ROUNDS: [u16; 7] = [32, 64, 128, 256, 512, 1024, 2048];
+const ROUNDS: [u16; 10] = [32, 64, 128, 256, 512, 1024, 2048, 4096, 8192, 16384];
+/// A batch with fewer pairs than this is slower than walking them one by one.
+const FEW: usize = 4;
 /// The steps between looks at the outcomes, which every word holds.
 const STRIDE: u16 = 16;
 
@@ -73,7 +75,7 @@ const HAS_R: u8 = 2;
 const CONSTANT: u8 = 4;
 const RETURNED: u8 = 8;
 
-/// The cycle of each pair, or `None` if it is too far out. `sets(i)` gives the bits of Left's and
+/// The cycle of each pair, or `None` if it is left to a walk. `sets(i)` gives the bits of Left's and
 /// Right's sets in pair i, which must fit in `W`.
 #[inline(always)]
 pub fn cycles<W: Word>(
@@ -100,6 +102,9 @@ pub fn cycles<W: Word>(
     let mut cycles = vec![None; pairs];
     let mut live: Vec<u32> = (0..pairs as u32).collect();
     for length in ROUNDS {
+        if live.len() < FEW {
+            break;
+        }
         let mut kept = 0;
         for number in 0..live.len().div_ceil(BATCH) {
             let mut batch = batches[number];

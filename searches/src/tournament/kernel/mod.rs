@@ -27,8 +27,8 @@ use crate::{MoveSet, VectorPath};
 
 /// The largest move that the sieve and the lanes take.
 pub const QUICK_MOVE_LIMIT: u32 = 64;
-/// The last round of the lanes starts at heap 2048 and lasts 2048 heaps, as does one of a walk.
-const QUICK_STEPS: u64 = 4096;
+/// The last round of the lanes starts at heap 2^14 and lasts 2^14 heaps, as does one of a walk.
+const QUICK_STEPS: u64 = 1 << 15;
 
 /// The repeating part of a pair's outcomes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -153,7 +153,7 @@ proptest! {
     fn listed_sets_follow_the_rules(
         sets in lists(),
         overshoot: bool,
-        max_steps in prop_oneof![1 => 1..300_u64, 1 => Just(4096), 3 => Just(DEFAULT_MAX_STEPS)],
+        max_steps in prop_oneof![1 => 1..300_u64, 1 => Just(1 << 15), 3 => Just(DEFAULT_MAX_STEPS)],
         side in 1..30_usize,
     ) {
         check_list(sets, overshoot, max_steps, side);
@@ -202,6 +202,7 @@ fn ranges_follow_the_rules() {
         (every("1..7", "1..7"), true, 70),
         (every("1..20", "1..2"), false, 130),
         (every("62..64", "63..64"), true, 512),
+        (every("64", "1..2"), false, 40),
     ] {
         let part = RoundRobin { players, overshoot, max_steps: DEFAULT_MAX_STEPS, side };
         check(part, &Inputs::default());
