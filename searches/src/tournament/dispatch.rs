@@ -68,15 +68,21 @@ pub fn run<T>(path: VectorPath, kernel: impl FnOnce() -> T) -> T {
     }
 }
 
-/// As [`run`], and with AVX-512's instruction for counting bits where the processor has it.
+/// As [`run`], for a kernel that counts bits. AVX-512 needs a further feature for that, and without
+/// it runs the code for AVX2.
 #[inline(always)]
 pub fn run_counting<T>(path: VectorPath, kernel: impl FnOnce() -> T) -> T {
-    #[cfg(target_arch = "x86_64")]
-    if path.instructions() == Instructions::Avx512 && is_x86_feature_detected!("avx512vpopcntdq") {
-        // SAFETY: the path vouches for AVX-512, and the one further feature was just detected.
-        return unsafe { avx512_counting(kernel) };
+    match path.instructions() {
+        #[cfg(target_arch = "x86_64")]
+        Instructions::Avx512 if is_x86_feature_detected!("avx512vpopcntdq") => {
+            // SAFETY: the path vouches for AVX-512, and the further feature was just detected.
+            unsafe { avx512_counting(kernel) }
+        }
+        // SAFETY: the path vouches for its instructions, and both include AVX2.
+        #[cfg(target_arch = "x86_64")]
+        Instructions::Avx512 | Instructions::Avx2 => unsafe { avx2(kernel) },
+        Instructions::Portable => kernel(),
     }
-    run(path, kernel)
 }
 
 #[cfg(target_arch = "x86_64")]
