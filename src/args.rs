@@ -9,6 +9,7 @@ use clap::{ArgMatches, Args, CommandFactory, FromArgMatches, Parser, Subcommand}
 use nimgrid_shared::Registry;
 
 use crate::client::Target;
+use crate::commands::{BackupArgs, RotateArgs, VerifyArgs};
 use crate::exit::BadInput;
 use crate::output::Format;
 use crate::request::{JobArgs, check_job_file};
@@ -68,12 +69,24 @@ pub enum Command {
     /// End a job, keeping what it has computed
     #[command(after_help = example("nimgrid cancel hunt"))]
     Cancel(JobName),
+    /// Change which jobs get workers first
+    #[command(after_help = example("nimgrid prioritize hunt 10"))]
+    Prioritize(PrioritizeArgs),
     /// Remove a job, and the results that no other job shares
     #[command(after_help = example("nimgrid delete hunt"))]
     Delete(JobName),
     /// Print one of a job's tables
     #[command(after_help = example("nimgrid results hunt --table histogram --format csv"))]
     Results(TableOfJob),
+    /// Check a job's results: their bookkeeping, the plain rules, and a sample solved again
+    #[command(after_help = example("nimgrid verify hunt --sample all --repair"))]
+    Verify(VerifyArgs),
+    /// Copy the store, even while jobs run
+    #[command(after_help = example("nimgrid backup --store hunt hunt-copy"))]
+    Backup(BackupArgs),
+    /// Replace a credential, and cut off whoever holds the old one
+    #[command(after_help = example("nimgrid rotate worker --store hunt"))]
+    Rotate(RotateArgs),
     /// Explain one position: who wins, how and why
     #[command(after_help = example("nimgrid solve subtraction 2,5,7 --heap 100"))]
     Solve,
@@ -110,6 +123,18 @@ pub struct CoordinatorArgs {
     /// How long a worker may be silent before its leases go to others [default: 30s]
     #[arg(long, value_name = "TIME", value_parser = time_from(Duration::from_secs(2)))]
     pub worker_timeout: Option<Duration>,
+    /// How long a unit may make no progress before it goes to another worker [default: 10m]
+    #[arg(long, value_name = "TIME", value_parser = time_from(Duration::from_secs(2)))]
+    pub stall_timeout: Option<Duration>,
+    /// Use TLS on loopback too, as on every other address
+    #[arg(long)]
+    pub tls: bool,
+    /// The site's own certificate with its chain, as PEM [default: one made and kept in the store]
+    #[arg(long, value_name = "FILE", requires = "tls_key")]
+    pub tls_cert: Option<PathBuf>,
+    /// That certificate's private key, as PEM
+    #[arg(long, value_name = "FILE", requires = "tls_cert")]
+    pub tls_key: Option<PathBuf>,
 }
 
 #[derive(Args)]
@@ -128,6 +153,15 @@ pub struct WorkerArgs {
 pub struct JobName {
     /// The job's name, or the first six or more digits of its id
     pub job: String,
+}
+
+#[derive(Args)]
+pub struct PrioritizeArgs {
+    #[command(flatten)]
+    pub of: JobName,
+    /// A job gets a thread only if no job of higher priority can use it; the usual is 0
+    #[arg(allow_negative_numbers = true)]
+    pub priority: i32,
 }
 
 #[derive(Args)]

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow, bail};
 use nimgrid_coordinator::{Config, Coordinator, CoordinatorError, StoreError, store_exists};
-use nimgrid_proto::{Access, Connection, Owner, v1};
+use nimgrid_proto::{Access, Connection, Owner, Role, v1};
 use nimgrid_shared::Registry;
 use tonic::{Code, Status};
 
@@ -27,9 +27,10 @@ pub enum Target {
 }
 
 impl Target {
-    pub fn access_file(&self) -> PathBuf {
+    /// The access file that a worker reads.
+    pub fn worker_file(&self) -> PathBuf {
         match self {
-            Self::Store(store) => Access::path_in(store),
+            Self::Store(store) => Role::Worker.path_in(store),
             Self::Access(file) => file.clone(),
         }
     }

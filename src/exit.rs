@@ -61,7 +61,10 @@ fn status_of(error: &anyhow::Error) -> i32 {
         || error.is::<AccessError>()
         || matches!(error.downcast_ref(), Some(SearchError::BadInput(_)))
         || matches!(error.downcast_ref(), Some(WorkerError::Access(_)))
-        || matches!(error.downcast_ref(), Some(CoordinatorError::Listen(..)))
+        || matches!(
+            error.downcast_ref(),
+            Some(CoordinatorError::Listen(..) | CoordinatorError::Tls(_))
+        )
         || matches!(store, Some(StoreError::NotAStore(_) | StoreError::Newer { .. }))
     {
         BAD_INPUT

@@ -15,13 +15,14 @@ use crate::exit::BadInput;
 use crate::request::searches;
 
 const MAX_BYTES: u64 = 1_000_000;
-const OWN_KEYS: [&str; 3] = ["search", "name", "table"];
+const OWN_KEYS: [&str; 4] = ["search", "name", "table", "priority"];
 
 pub struct JobFile {
     pub search: String,
     pub flags: ArgMatches,
     pub name: Option<String>,
     pub table: Option<String>,
+    pub priority: Option<i32>,
 }
 
 /// A file's entries by key, in lower case and with hyphens.
@@ -61,6 +62,9 @@ impl JobFile {
         })?;
         let name = word("name")?.as_deref().map(crate::args::name).transpose();
         let name = name.map_err(|error| mistake("name", error.to_string()))?;
+        let priority = word("priority")?.map(|text| text.parse()).transpose();
+        let priority =
+            priority.map_err(|_| mistake("priority", "priority takes a whole number".into()))?;
 
         let mut words = Vec::new();
         for (key, entry) in entries.iter().filter(|(key, _)| !OWN_KEYS.contains(&key.as_str())) {
@@ -70,7 +74,7 @@ impl JobFile {
         }
         let flags = command.no_binary_name(true).try_get_matches_from(words);
         let flags = flags.map_err(|error| blame(&error, &entries))?;
-        Ok(Self { search, flags, name, table: word("table")? })
+        Ok(Self { search, flags, name, table: word("table")?, priority })
     }
 }
 

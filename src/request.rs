@@ -23,6 +23,9 @@ pub struct JobArgs {
     /// The table to print [default: the search's first]
     #[arg(long, global = true, value_name = "NAME")]
     table: Option<String>,
+    /// A job gets a thread only if no job of higher priority can use it [default: 0]
+    #[arg(long, global = true, value_name = "N", allow_negative_numbers = true)]
+    priority: Option<i32>,
     /// Only estimate the job's size, time, memory and disk
     #[arg(long, global = true)]
     pub dry_run: bool,
@@ -36,6 +39,7 @@ pub struct Request {
     /// One for each part.
     pub estimates: Vec<Estimate>,
     name: Option<String>,
+    priority: Option<i32>,
     inputs: Inputs,
 }
 
@@ -44,12 +48,14 @@ impl Request {
     pub fn read(args: &JobArgs, matches: &ArgMatches, registry: &Registry) -> Result<Self> {
         let mut inputs = Inputs::default();
         let (mut name, mut table) = (args.name.clone(), args.table.clone());
+        let mut priority = args.priority;
         let spec = match (matches.subcommand(), &args.job_file) {
             (Some((search, flags)), None) => registry.job_from_flags(search, flags, &mut inputs)?,
             (None, Some(path)) => {
                 check_job_file(path, registry)?;
                 let file = JobFile::read(path, registry)?;
                 (name, table) = (name.or(file.name), table.or(file.table));
+                priority = priority.or(file.priority);
                 let spec = registry.job_from_flags(&file.search, &file.flags, &mut inputs);
                 spec.map_err(|error| anyhow::Error::new(error).context(path.display().to_string()))?
             }
@@ -66,7 +72,7 @@ impl Request {
         let table = choose_table(&*search, &table.unwrap_or_default())?.name;
         let estimate = |part| Ok(registry.open_part(&part)?.estimate());
         let estimates = search.parts()?.into_iter().map(estimate).collect::<Result<_>>()?;
-        Ok(Self { spec, search, table, estimates, name, inputs })
+        Ok(Self { spec, search, table, estimates, name, priority, inputs })
     }
 
     /// The cost of all the parts, run one after another.
@@ -86,6 +92,7 @@ impl Request {
             parameters: self.spec.parameters.clone(),
             inputs: self.inputs.iter().map(|(_, content)| content.clone()).collect(),
             name: self.name.clone().unwrap_or_default(),
+            priority: self.priority,
         }
     }
 }

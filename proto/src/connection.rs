@@ -1,15 +1,18 @@
 //! Dialling a coordinator.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use tonic::metadata::AsciiMetadataValue;
 use tonic::service::Interceptor;
 use tonic::service::interceptor::InterceptedService;
-use tonic::transport::{Channel, Endpoint};
+use tonic::transport::{Channel, ClientTlsConfig, Endpoint};
 use tonic::{Request, Status};
 
+use crate::pin::Pin;
 use crate::v1::jobs_client::JobsClient;
 use crate::v1::parts_client::PartsClient;
+use crate::v1::upkeep_client::UpkeepClient;
 use crate::v1::work_client::WorkClient;
 use crate::{Access, AccessError, FLOW_WINDOW_BYTES, FRAME_BYTES, MAX_MESSAGE_BYTES};
 
@@ -40,10 +43,7 @@ impl Connection {
         let mut bearer: AsciiMetadataValue =
             format!("Bearer {}", access.token).parse().map_err(|_| AccessError::Token)?;
         bearer.set_sensitive(true);
-        let channel = Endpoint::from_shared(format!("http://{}", access.address))
-            .ok()
-            .filter(|endpoint| endpoint.uri().port().is_some())
-            .ok_or_else(|| AccessError::Address(access.address.clone()))?
+        let channel = endpoint(access)?
             .connect_timeout(CONNECT_TIMEOUT)
             .http2_keep_alive_interval(PING_EVERY)
             .keep_alive_timeout(PING_TIMEOUT)
@@ -69,8 +69,25 @@ impl Connection {
         PartsClient::new(self.transport()).max_decoding_message_size(MAX_MESSAGE_BYTES)
     }
 
+    /// A client of the `Upkeep` service.
+    pub fn upkeep(&self) -> UpkeepClient<Transport> {
+        UpkeepClient::new(self.transport())
+    }
+
     /// A client of the `Work` service.
     pub fn work(&self) -> WorkClient<Transport> {
         WorkClient::new(self.transport()).max_decoding_message_size(MAX_MESSAGE_BYTES)
     }
+}
+
+fn endpoint(access: &Access) -> Result<Endpoint, AccessError> {
+    let scheme = if access.certificate.is_some() { "https" } else { "http" };
+    let endpoint = Endpoint::from_shared(format!("{scheme}://{}", access.address))
+        .ok()
+        .filter(|endpoint| endpoint.uri().port().is_some())
+        .ok_or_else(|| AccessError::Address(access.address.clone()))?;
+    let Some(certificate) = &access.certificate else { return Ok(endpoint) };
+    let tls = ClientTlsConfig::new().domain_name(crate::TLS_NAME).timeout(CONNECT_TIMEOUT);
+    let pinned = endpoint.tls_config_with_verifier(tls, Arc::new(Pin::new(certificate)?));
+    pinned.map_err(|_| AccessError::Certificate)
 }

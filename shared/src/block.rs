@@ -10,7 +10,7 @@
 use std::cell::RefCell;
 
 use bytes::Bytes;
-use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
+use xxhash_rust::xxh3::{xxh3_64, xxh3_128, xxh3_128_with_seed};
 use zstd::bulk::{Compressor, Decompressor};
 
 /// The most content that one block or input may hold.
@@ -85,8 +85,13 @@ impl PackedBlock {
     }
 
     /// A hash of the content, which does not depend on the compressor.
-    pub fn content_hash(&self) -> u128 {
+    fn content_hash(&self) -> u128 {
         u128::from_le_bytes(self.field(8))
+    }
+
+    /// What the block adds to a wrapping sum over blocks, if its key is `key`.
+    pub fn digest(&self, key: u64) -> u128 {
+        xxh3_128_with_seed(&self.content_hash().to_le_bytes(), key)
     }
 
     /// The bytes to send or store.

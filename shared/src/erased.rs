@@ -8,7 +8,8 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::{
-    Estimate, Find, Part, PartSpec, Plan, Results, RowSink, Search, SearchError, Stage, Table, Unit,
+    Estimate, Find, Id, Part, PartSpec, Plan, Replay, Results, RowSink, Search, SearchError, Stage,
+    Table, Unit,
 };
 
 /// The most that a state, summary, answer or checkpoint may take.
@@ -95,8 +96,9 @@ pub trait AnyPart: Send + Sync {
     fn version(&self) -> u32;
     /// See [`Part::estimate`].
     fn estimate(&self) -> Estimate;
-    /// The best of [`Part::start`], and [`Part::start_from`] each finished part in `results`.
-    fn start(&self, results: &dyn Results) -> Result<EncodedPlan, SearchError>;
+    /// The best of [`Part::start`], and [`Part::start_from`] each finished part in `results`; and the
+    /// part that it builds on, if any.
+    fn start(&self, results: &dyn Results) -> Result<(EncodedPlan, Option<Id>), SearchError>;
     /// See [`Part::next`].
     fn next(&self, state: &[u8], summary: &[u8]) -> Result<EncodedPlan, SearchError>;
     /// Merges two summaries, and says whether that [settles](Part::is_settled) the stage.
@@ -105,6 +107,12 @@ pub trait AnyPart: Send + Sync {
     fn find(&self, state: &[u8], summary: &[u8]) -> Result<Option<Find>, SearchError>;
     /// Prepares to solve units of one stage.
     fn solver(&self, state: &[u8]) -> Result<Box<dyn Solver + '_>, SearchError>;
+    /// See [`Part::IS_REPEATABLE`].
+    fn is_repeatable(&self) -> bool;
+    /// See [`Part::contradicts`].
+    fn contradicts(&self, state: &[u8], a: &[u8], b: &[u8]) -> Result<bool, SearchError>;
+    /// See [`Part::replay`].
+    fn replay(&self, answer: &[u8], results: &dyn Results) -> Result<Replay, SearchError>;
 }
 
 /// Solves units of one stage and gathers their summaries.
@@ -154,22 +162,22 @@ impl<P: Part> AnyPart for ErasedPart<P> {
         self.estimate
     }
 
-    fn start(&self, results: &dyn Results) -> Result<EncodedPlan, SearchError> {
+    fn start(&self, results: &dyn Results) -> Result<(EncodedPlan, Option<Id>), SearchError> {
         let progress = |plan: &Plan<P::State, P::Answer>| match plan {
             Plan::Stage(stage) => stage.progress.start,
             Plan::Done(_) => f64::INFINITY,
         };
-        let mut best = self.part.start();
+        let (mut best, mut base) = (self.part.start(), None);
         for other in results.finished::<P>()? {
             if self.part.builds_on(&other)
                 && let Some(answer) = results.answer(&other)?
                 && let plan = self.part.start_from(&other, answer)
                 && progress(&plan) >= progress(&best)
             {
-                best = plan;
+                (best, base) = (plan, Some(PartSpec::of(&other)?.id()));
             }
         }
-        self.encode_plan(best)
+        Ok((self.encode_plan(best)?, base))
     }
 
     fn next(&self, state: &[u8], summary: &[u8]) -> Result<EncodedPlan, SearchError> {
@@ -188,6 +196,20 @@ impl<P: Part> AnyPart for ErasedPart<P> {
 
     fn solver(&self, state: &[u8]) -> Result<Box<dyn Solver + '_>, SearchError> {
         Ok(Box::new(StageSolver { of: self, state: decode(state)?, summary: RefCell::default() }))
+    }
+
+    fn is_repeatable(&self) -> bool {
+        P::IS_REPEATABLE
+    }
+
+    fn contradicts(&self, state: &[u8], a: &[u8], b: &[u8]) -> Result<bool, SearchError> {
+        Ok(self.part.contradicts(&decode(state)?, &decode_summary(a)?, &decode_summary(b)?))
+    }
+
+    fn replay(&self, answer: &[u8], results: &dyn Results) -> Result<Replay, SearchError> {
+        let mut replay = Replay::default();
+        self.part.replay(&decode(answer)?, results, &mut replay)?;
+        Ok(replay)
     }
 }
 

@@ -26,6 +26,12 @@ impl Id {
         Self::of(&[b"input", content])
     }
 
+    /// A name derived from this one, for one of its editions or versions.
+    #[doc(hidden)]
+    pub fn variant(&self, number: u64) -> Self {
+        Self::of(&[b"variant", &self.0, &number.to_le_bytes()])
+    }
+
     /// Reads back what [`Id::as_bytes`] gave.
     pub fn from_bytes(bytes: &[u8]) -> Option<Self> {
         bytes.try_into().ok().map(Self)

@@ -62,7 +62,7 @@ impl Local {
         if let Some((_, answer)) = self.answers.get(&spec.id()) {
             return Ok(answer.clone());
         }
-        let mut plan = part.start(self)?;
+        let (mut plan, _) = part.start(self)?;
         loop {
             plan = match plan {
                 Plan::Stage(stage) => {

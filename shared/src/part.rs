@@ -6,13 +6,13 @@ use bytes::Bytes;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::{Id, SearchError};
+use crate::{Id, Replay, Results, SearchError};
 
 /// A piece of work that jobs share: one max S, one board.
 ///
 /// A part is named by [`KIND`](Part::KIND) and its JSON, so its fields hold everything that
 /// its answer depends on and nothing else. The coordinator calls every method but
-/// [`solve`](Part::solve), so those are pure and cheap; a heavy reduction is a unit.
+/// [`solve`](Part::solve), so those that plan are pure and cheap; a heavy reduction is a unit.
 ///
 /// States, summaries, answers and checkpoints are stored with `postcard`, which makes their layout
 /// part of the store format. Each is at most 16 MB; anything larger belongs in blocks.
@@ -21,6 +21,9 @@ pub trait Part: Serialize + DeserializeOwned + Send + Sync + 'static {
     const KIND: &'static str;
     /// Raised whenever a unit's output changes. It keys the memo, and workers must match it.
     const VERSION: u32;
+    /// Whether a unit always returns the same summary. One that reports search bounds does not, and
+    /// defines [`contradicts`](Part::contradicts). The answer and blocks never vary.
+    const IS_REPEATABLE: bool = true;
 
     /// What the units of one stage need to know, and what later stages must remember.
     type State: Serialize + DeserializeOwned + Send + Sync;
@@ -56,7 +59,8 @@ pub trait Part: Serialize + DeserializeOwned + Send + Sync + 'static {
     fn next(&self, state: Self::State, summary: Self::Summary) -> Plan<Self::State, Self::Answer>;
 
     /// Solves unit number `index` of a stage, on a worker. A unit should last from a millisecond to
-    /// a second or so; a longer one calls [`Unit::checkpoint`].
+    /// a second or so; a longer one calls [`Unit::checkpoint`]. One that is silent for minutes, with
+    /// no call of [`Unit::checkpoint_due`], is taken for stuck.
     fn solve(
         &self,
         state: &Self::State,
@@ -68,7 +72,7 @@ pub trait Part: Serialize + DeserializeOwned + Send + Sync + 'static {
     /// Adds `other` to `summary`. This is associative and commutative.
     fn merge(&self, summary: &mut Self::Summary, other: Self::Summary);
 
-    /// Whether the stage can end now, without its remaining units.
+    /// Whether the stage can end now, without its remaining units. Such a stage publishes no blocks.
     fn is_settled(&self, _state: &Self::State, _summary: &Self::Summary) -> bool {
         false
     }
@@ -76,6 +80,23 @@ pub trait Part: Serialize + DeserializeOwned + Send + Sync + 'static {
     /// The best find so far, for the progress bar.
     fn find(&self, _state: &Self::State, _summary: &Self::Summary) -> Option<Find> {
         None
+    }
+
+    /// Checks the finished part's records against the plain rules, for `nimgrid verify`. It takes a
+    /// few seconds at most, and counts what is beyond that as skipped.
+    fn replay(
+        &self,
+        _answer: &Self::Answer,
+        _results: &dyn Results,
+        _replay: &mut Replay,
+    ) -> Result<(), SearchError> {
+        Ok(())
+    }
+
+    /// Whether two summaries of the same units cannot both be right. It is asked only of a part that
+    /// is not [repeatable](Part::IS_REPEATABLE).
+    fn contradicts(&self, _state: &Self::State, _a: &Self::Summary, _b: &Self::Summary) -> bool {
+        false
     }
 }
 

@@ -1,5 +1,6 @@
 //! Looking at jobs and workers, and steering jobs.
 
+use std::collections::BTreeSet;
 use std::time::{Duration, UNIX_EPOCH};
 
 use anyhow::Result;
@@ -31,12 +32,22 @@ pub async fn list(client: &mut Client, format: Format) -> Result<()> {
 }
 
 pub async fn status(client: &mut Client, job: &str, format: Format) -> Result<()> {
-    Ok(print_record(format, job_fields(&get(client, job).await?))?)
+    let job = get(client, job).await?;
+    let kernels: BTreeSet<_> = job.kernels.iter().map(|(kind, n)| format!("{kind} {n}")).collect();
+    let mut fields = job_fields(&job);
+    fields.extend([
+        Field::new("parameters", &*job.parameters),
+        Field::new("version", &*job.version),
+        Field::new("kernels", Vec::from_iter(kernels).join(", ")),
+        contributors(&job.contributors),
+    ]);
+    Ok(print_record(format, fields)?)
 }
 
 pub async fn watch(client: &mut Client, job: &str, format: Format) -> Result<()> {
     let job = get(client, job).await?;
-    Ok(print_record(format, job_fields(&follow(client, job, false).await?))?)
+    let job = follow(client, job, false).await?;
+    status(client, &job.name, format).await
 }
 
 pub async fn get(client: &mut Client, job: &str) -> Result<v1::Job> {
@@ -59,6 +70,13 @@ pub async fn change(client: &mut Client, job: &str, change: Change) -> Result<v1
     };
     note!("{} {verb}", job.name);
     Ok(job)
+}
+
+pub async fn prioritize(client: &mut Client, job: &str, priority: i32) -> Result<()> {
+    let request = v1::SetPriorityRequest { job: job.to_owned(), priority };
+    client.call(async |to| Ok(to.jobs().set_priority(request.clone()).await?)).await?;
+    note!("{job} has priority {priority}");
+    Ok(())
 }
 
 pub async fn delete(client: &mut Client, job: &str) -> Result<()> {
@@ -100,7 +118,24 @@ fn job_fields(job: &v1::Job) -> Vec<Field> {
         Field::new("parts_done", job.parts_done),
         Field::new("tables", job.tables.join(" ")),
         Field::new("submitted", submitted.to_string()),
+        Field::new("priority", job.priority),
+        Field::new("digest", &*job.digest),
     ]
+}
+
+/// The workers that computed a job. People see only the first few.
+fn contributors(all: &[v1::Contributor]) -> Field {
+    const SHOWN: usize = 4;
+    let describe = |worker: &v1::Contributor| {
+        format!("{} ({}, {})", worker.name, worker.version, human::time(worker.cpu_seconds))
+    };
+    let mut described: Vec<String> = all.iter().map(describe).collect();
+    let field = Field::new("workers", described.join("; "));
+    if described.len() > SHOWN {
+        described.truncate(SHOWN);
+        described.push(format!("and {} more", all.len() - SHOWN));
+    }
+    field.shown_as(described.join("; "))
 }
 
 fn worker_fields(worker: &v1::Worker) -> Vec<Field> {

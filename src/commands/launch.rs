@@ -7,9 +7,9 @@ use nimgrid_proto::Owner;
 use nimgrid_proto::v1::{self, JobState};
 use nimgrid_shared::Estimate;
 use nimgrid_shared::engine::show_bytes;
-use tokio::sync::oneshot;
 
 use super::jobs::{self, Change};
+use super::lending::{lend, local_worker};
 use super::{Context, dry_run, results};
 use crate::args::{ResumeArgs, RunArgs, SubmitArgs};
 use crate::client::{Client, Target};
@@ -18,7 +18,6 @@ use crate::follow::follow;
 use crate::human;
 use crate::output::{Field, Format, print_record, print_text};
 use crate::request::Request;
-use crate::resources::{Resources, default_memo};
 
 pub async fn run(
     args: RunArgs,
@@ -95,14 +94,6 @@ async fn send(request: &Request, client: &mut Client) -> Result<v1::Job> {
     Ok(job)
 }
 
-fn local_worker(resources: &Resources, target: &Target) -> Result<nimgrid_worker::Config> {
-    let (memo, is_beside_store) = match target {
-        Target::Store(store) => (store.join("memo"), true),
-        Target::Access(_) => (default_memo(), false),
-    };
-    Ok(nimgrid_worker::Config { is_beside_store, ..resources.worker(target.access_file(), memo)? })
-}
-
 /// Refuses, before a store is made, a job that this machine cannot hold.
 fn check_fit(needed: &Estimate, memory: u64, free_disk: Option<u64>) -> Result<(), BadInput> {
     let refuse = |needed: u64, what: &str, have: u64, remedy: &str| {
@@ -130,22 +121,8 @@ async fn work_on(
     if job.state() == JobState::Done {
         return follow(client, job, false).await;
     }
-    let (stop, stopped) = oneshot::channel::<()>();
-    let registry = context.registry.clone();
-    let mut worker = tokio::spawn(async move {
-        nimgrid_worker::run(&config, registry, async { _ = stopped.await }).await
-    });
     let name = job.name.clone();
-    let outcome = tokio::select! {
-        job = follow(client, job, true) => job,
-        _ = context.signals.next() => Err(Interrupted.into()),
-        ended = &mut worker => {
-            ended??;
-            bail!("the worker stopped by itself");
-        }
-    };
-    drop(stop);
-    worker.await??;
+    let outcome = lend(config, context, follow(client, job, true)).await;
     if outcome.as_ref().is_err_and(|error| error.is::<Interrupted>()) {
         note!("{name}: interrupted and saved; the same command, or `nimgrid resume`, carries on");
     }

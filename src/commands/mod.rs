@@ -1,11 +1,15 @@
 //! What each command does.
 
+mod backup;
 mod dry_run;
 mod jobs;
 mod launch;
+mod lending;
 mod results;
+mod rotate;
 mod services;
 mod solve;
+mod verify;
 
 use std::sync::Arc;
 
@@ -14,7 +18,10 @@ use clap::ArgMatches;
 use nimgrid_proto::Owner;
 use nimgrid_shared::Registry;
 
+pub use self::backup::BackupArgs;
 use self::jobs::Change;
+pub use self::rotate::RotateArgs;
+pub use self::verify::VerifyArgs;
 use crate::args::Command;
 use crate::client::{Client, Target};
 use crate::output::Format;
@@ -30,7 +37,7 @@ pub struct Context {
 
 pub async fn execute(command: Command, matches: &ArgMatches, context: &Context) -> Result<()> {
     let (_, matches) = matches.subcommand().context("no command was given")?;
-    let may_run = matches!(command, Command::Run(_) | Command::Resume(_));
+    let may_run = matches!(command, Command::Run(_) | Command::Resume(_) | Command::Verify(_));
     let role = if may_run { Owner::Run } else { Owner::Client };
     let client = &mut Client::new(context.target.clone(), role, context.registry.clone());
     let format = context.format;
@@ -57,6 +64,10 @@ pub async fn execute(command: Command, matches: &ArgMatches, context: &Context) 
         Command::Workers => jobs::workers(client, format).await,
         Command::Pause(of) => jobs::change(client, &of.job, Change::Pause).await.map(drop),
         Command::Cancel(of) => jobs::change(client, &of.job, Change::Cancel).await.map(drop),
+        Command::Prioritize(args) => jobs::prioritize(client, &args.of.job, args.priority).await,
+        Command::Verify(args) => verify::verify(args, client, context).await,
+        Command::Backup(args) => backup::backup(args, client).await,
+        Command::Rotate(args) => rotate::rotate(args, client).await,
         Command::Delete(of) => jobs::delete(client, &of.job).await,
         Command::Results(args) => {
             results::print(client, &args.of.job, &args.table.unwrap_or_default(), format).await

@@ -3,8 +3,8 @@
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
-use nimgrid_coordinator::Config;
-use nimgrid_proto::Owner;
+use nimgrid_coordinator::{Config, Tls};
+use nimgrid_proto::{Owner, Role};
 use tracing::info;
 
 use super::Context;
@@ -21,18 +21,26 @@ pub async fn coordinator(args: CoordinatorArgs, context: &Context) -> Result<()>
     let Target::Store(store) = &context.target else {
         bail!(BadInput("a coordinator takes --store DIR, and writes its access file there".into()));
     };
-    let CoordinatorArgs { listen, advertise, lease_time, worker_timeout } = args;
-    let mut config = Config { listen, advertise, ..Config::new(store.clone(), Owner::Coordinator) };
-    config.timing.lease = lease_time.unwrap_or(config.timing.lease);
-    config.timing.silence = worker_timeout.unwrap_or(config.timing.silence);
+    let mut config = Config::new(store.clone(), Owner::Coordinator);
+    (config.listen, config.advertise) = (args.listen, args.advertise);
+    config.timing.lease = args.lease_time.unwrap_or(config.timing.lease);
+    config.timing.silence = args.worker_timeout.unwrap_or(config.timing.silence);
+    config.timing.stall = args.stall_timeout.unwrap_or(config.timing.stall);
+    config.tls = match args.tls_cert.zip(args.tls_key) {
+        Some((certificate, key)) => Tls::Site { certificate, key },
+        None if args.tls => Tls::Always,
+        None => Tls::BeyondLoopback,
+    };
     let Reached { access, hosted, .. } = Reached::store(&config, &context.registry).await?;
+    let for_workers = Role::Worker.path_in(store);
     let (store, address) = (store.display(), access.address);
     let Some(coordinator) = hosted else {
         let other = if access.owner == Owner::Run { "`nimgrid run`" } else { "coordinator" };
         bail!(BadInput(format!("a {other} already has {store} open, at {address}; stop it first")));
     };
     let signal = context.signals.next();
-    info!("serving {store} at {address}; workers need {}", context.target.access_file().display());
+    let with_tls = if access.certificate.is_some() { " with TLS" } else { "" };
+    info!("serving {store} at {address}{with_tls}; workers need {}", for_workers.display());
     let signal = tokio::select! {
         signal = signal => signal,
         () = coordinator.failed() => Signal::Terminate,
@@ -43,7 +51,7 @@ pub async fn coordinator(args: CoordinatorArgs, context: &Context) -> Result<()>
 
 pub async fn worker(args: WorkerArgs, context: &Context) -> Result<()> {
     let memo = args.memo.unwrap_or_else(default_memo);
-    let mut config = args.resources.worker(context.target.access_file(), memo)?;
+    let mut config = args.resources.worker(context.target.worker_file(), memo)?;
     config.name = args.name.unwrap_or(config.name);
     let began = Instant::now();
     while !config.access.exists() && began.elapsed() < ACCESS_PATIENCE {

@@ -63,6 +63,7 @@ impl Cluster {
             memo: self.directory.path().join(name),
             memo_bytes: 1 << 30,
             is_beside_store: name == "beside",
+            job: None,
         };
         let (stop, stopped) = oneshot::channel();
         let stopped = async { _ = stopped.await };
@@ -78,6 +79,7 @@ impl Cluster {
             parameters: serde_json::to_string(toy).unwrap(),
             inputs: inputs.iter().map(|(_, content)| content.clone()).collect(),
             name: "toy".into(),
+            priority: None,
         };
         self.connection.jobs().submit_job(request).await.unwrap();
     }
@@ -190,7 +192,7 @@ async fn the_api_checks_what_is_submitted() {
     for (search, parameters, name) in [("x", &*valid, ""), ("toy", "{", ""), ("toy", &valid, "-x")]
     {
         let (search, parameters, name) = (search.into(), parameters.into(), name.into());
-        let request = v1::SubmitJobRequest { search, parameters, name, inputs: vec![] };
+        let request = v1::SubmitJobRequest { search, parameters, name, ..Default::default() };
         let refusal = cluster.connection.jobs().submit_job(request).await.unwrap_err();
         assert_eq!(refusal.code(), Code::InvalidArgument);
     }

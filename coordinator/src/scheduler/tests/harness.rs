@@ -1,6 +1,5 @@
 //! A scheduler with a toy search, pretend workers and a virtual clock.
 
-use std::collections::BTreeMap;
 use std::time::Duration;
 
 use nimgrid_proto::v1::{self, report::Outcome};
@@ -12,7 +11,8 @@ use nimgrid_shared::{
 use serde::{Deserialize, Serialize};
 
 use crate::records::{Snapshot, Write};
-use crate::scheduler::{JobError, NewJob, NewPart, Order, Scheduler, Timing, WorkerId};
+use crate::scheduler::leases::Purpose;
+use crate::scheduler::{JobError, NewJob, NewPart, Order, Scheduler, Timing, Verdict, WorkerId};
 
 pub const MEMORY: u64 = 1000;
 
@@ -66,7 +66,7 @@ impl Part for Sum {
     }
 
     fn next(&self, (stage, total): (u64, u64), sum: u64) -> Plan<(u64, u64), u64> {
-        self.plan(stage + 1, total + sum)
+        self.plan(stage + 1, total + sum.min(self.enough.unwrap_or(sum)))
     }
 
     fn solve(
@@ -139,6 +139,7 @@ pub struct Harness {
     pub writes: Vec<Write>,
     /// Every order but leases.
     pub orders: Vec<(WorkerId, Order)>,
+    pub verdicts: Vec<Verdict>,
 }
 
 impl Harness {
@@ -150,7 +151,8 @@ impl Harness {
         let mut registry = Registry::default();
         registry.search::<Sums>();
         let scheduler = Scheduler::restore(snapshot, &registry, Timing::default(), awake).unwrap();
-        Self { scheduler, registry, now: Duration::ZERO, writes: vec![], orders: vec![] }
+        let (now, writes, orders, verdicts) = Default::default();
+        Self { scheduler, registry, now, writes, orders, verdicts }
     }
 
     pub fn new_job(&self, name: &str, parts: &[Sum]) -> NewJob {
@@ -159,11 +161,13 @@ impl Harness {
         let search = self.registry.open_search(&spec).unwrap();
         let new_part = |spec: PartSpec| {
             let rules = self.registry.open_part(&spec).unwrap();
-            NewPart { plan: rules.start(&Local::default()).unwrap(), spec, rules }
+            let (plan, built_on) = rules.start(&Local::default()).unwrap();
+            NewPart { spec, rules, plan, built_on }
         };
         let parts = search.parts().unwrap().into_iter().map(new_part).collect();
         let name = Some(name.to_owned()).filter(|name| !name.is_empty());
-        NewJob { name, spec, search, parts, inputs: vec![], submitted: 0, free_space: None }
+        let (inputs, priority, submitted, edition, free_space) = Default::default();
+        NewJob { name, spec, search, parts, inputs, priority, submitted, edition, free_space }
     }
 
     pub fn submit(&mut self, name: &str, parts: &[Sum]) -> Result<String, JobError> {
@@ -171,7 +175,11 @@ impl Harness {
     }
 
     pub fn join(&mut self, threads: u32) -> WorkerId {
-        let hello = v1::Hello { name: "w".into(), threads, memory: MEMORY, ..Default::default() };
+        self.join_as("w", threads)
+    }
+
+    pub fn join_as(&mut self, name: &str, threads: u32) -> WorkerId {
+        let hello = v1::Hello { name: name.into(), threads, memory: MEMORY, ..Default::default() };
         self.scheduler.on_hello(hello, self.now)
     }
 
@@ -229,9 +237,10 @@ impl Harness {
 
     /// Returns the leases granted.
     pub fn end_batch(&mut self) -> Vec<Held> {
-        let effects = self.scheduler.end_batch();
+        let effects = self.scheduler.end_batch(self.now);
         self.check_invariants();
         self.writes.extend(effects.writes);
+        self.verdicts.extend(effects.verdicts.into_iter().map(|(_, verdict)| verdict));
         let mut granted = vec![];
         for (worker, order) in effects.orders {
             match order {
@@ -245,25 +254,37 @@ impl Harness {
     /// Each unit is in exactly one place, and the counts of leases agree with the leases.
     fn check_invariants(&self) {
         let Scheduler { parts, leases, jobs, workers, .. } = &self.scheduler;
+        let mut held = vec![];
+        for (epoch, lease) in leases {
+            match (lease.twin().and_then(|twin| leases.get_key_value(&twin)), &lease.purpose) {
+                (Some((other, twin)), _) if other < epoch => assert_eq!(twin.units, lease.units),
+                (_, Purpose::Audit(_)) => {}
+                _ => held.push(lease),
+            }
+        }
         for part in parts.values() {
-            let leased = leases.values().filter(|lease| lease.part == part.id).map(|l| &l.units);
-            let places = leased.chain(part.free.iter()).chain(part.record.done.iter());
-            let mut ranges: Vec<_> = places.collect();
+            let leased = held.iter().filter(|lease| lease.part == part.id).map(|l| &l.units);
+            let places = leased.chain(part.free.iter()).chain(part.suspects.iter());
+            let mut ranges: Vec<_> = places.chain(part.record.done.iter()).cloned().collect();
+            ranges.extend(part.record.set_aside.iter().map(|&(unit, _)| unit..unit + 1));
             ranges.sort_by_key(|range| range.start);
             let end = ranges.iter().fold(0, |end, range| {
-                assert!(range.start == end && !range.is_empty(), "{ranges:?}");
+                assert!(range.start == end && !range.is_empty(), "misplaced units: {ranges:?}");
                 range.end
             });
-            assert_eq!(end, part.stage.as_ref().map_or(0, |stage| stage.units));
+            assert_eq!(end, part.stage.as_ref().map_or(0, |stage| stage.units), "lost units");
         }
-        let mut by_job = BTreeMap::new();
-        for lease in leases.values() {
-            assert!(jobs[&lease.job].is_active());
-            *by_job.entry(&lease.job).or_insert(0) += 1;
+        for (name, job) in jobs {
+            let own = || leases.values().filter(|lease| lease.job == *name);
+            assert_eq!(job.leases as usize, own().count());
+            assert!(job.is_active() || own().all(|l| matches!(l.purpose, Purpose::Audit(_))));
         }
-        assert!(
-            jobs.iter().all(|(name, job)| job.leases == by_job.get(name).copied().unwrap_or(0))
-        );
-        assert_eq!(workers.values().map(|w| w.shown.leases as usize).sum::<usize>(), leases.len());
+        for (id, worker) in workers {
+            let own = || leases.values().filter(|lease| lease.worker == *id);
+            assert_eq!(worker.shown.leases as usize, own().count());
+            assert_eq!(own().map(|lease| lease.memory).sum::<u64>() + worker.free_memory, MEMORY);
+            let suspects = own().filter(|lease| matches!(lease.purpose, Purpose::Suspect));
+            assert_eq!(suspects.count(), usize::from(worker.has_suspect));
+        }
     }
 }

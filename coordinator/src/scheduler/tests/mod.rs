@@ -1,7 +1,8 @@
 mod faults;
 mod harness;
+mod simulation;
 
-use nimgrid_proto::v1::{self, JobState, report::Outcome};
+use nimgrid_proto::v1::{self, JobState};
 
 use self::harness::{Harness, Held, MEMORY, Sum};
 use super::{Epoch, JobError, NewJob, Order};
@@ -115,16 +116,26 @@ fn a_checkpoint_frees_the_rest_of_its_lease_and_passes_to_the_next_worker() {
 }
 
 #[test]
-fn a_failure_stops_the_job_until_it_is_resumed() {
-    let mut world = with_job(Sum::of(1, 10));
-    let worker = world.join(1);
-    let held = world.want(worker).unwrap();
-    world.report(&held, Outcome::Failure("out of cheese".into()), 1.0, false);
-    let job = world.job("job");
-    assert_eq!((job.state(), &*job.note), (JobState::Failed, "stage 0 on w: out of cheese"));
-    world.scheduler.on_wish("job", Wish::Run).unwrap();
-    world.run_out();
-    assert_eq!(world.job("job").state(), JobState::Done);
+fn a_job_of_higher_priority_gets_every_thread_that_it_can_use() {
+    let mut world = with_job(Sum::of(1, HUGE));
+    world.submit("urgent", &[Sum::of(2, 2)]).unwrap();
+    world.scheduler.on_priority("urgent", 1).unwrap();
+    let worker = world.join(3);
+    let leases = [(); 3].map(|()| Epoch(world.want(worker).unwrap().lease.epoch));
+    assert_eq!(
+        leases.map(|epoch| &*world.scheduler.leases[&epoch].job),
+        ["urgent", "urgent", "job"]
+    );
+}
+
+#[test]
+fn a_workers_leases_fit_in_its_memory_together() {
+    let mut world = with_job(Sum { memory: MEMORY / 2, ..Sum::of(1, 100) });
+    let worker = world.join(4);
+    let [first, second, third] = [(); 3].map(|()| world.want(worker));
+    assert!(second.is_some() && third.is_none());
+    world.finish_all(first.unwrap(), 1.0);
+    assert_eq!(world.end_batch().len(), 1);
 }
 
 #[test]

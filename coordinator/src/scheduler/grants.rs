@@ -1,0 +1,101 @@
+//! Choosing what an idle thread does next.
+
+use std::cmp::Reverse;
+use std::time::Duration;
+
+use nimgrid_shared::Id;
+
+use super::leases::{Lease, Purpose};
+use super::{Epoch, Now, Scheduler, WorkerId};
+
+/// A lease is slow once it has gone unreported for twice its time, and this.
+const SLACK: Duration = Duration::from_secs(1);
+
+impl Scheduler {
+    pub(super) fn grant_leases(&mut self, now: Now) {
+        let active = self.jobs.values().filter(|job| job.is_active());
+        let mut parts =
+            active.flat_map(|job| &job.record.parts).filter_map(|id| self.parts.get(id));
+        if self.audits.is_empty() && !parts.any(|part| part.has_work(true)) {
+            return;
+        }
+        // Nothing is left for an ordinary worker with this much free memory, so nor for one with less.
+        let mut starved = None;
+        let mut refused = None;
+        for id in std::mem::take(&mut self.idle) {
+            let Some(worker) = self.workers.get(&id) else { continue };
+            let (memory, is_ordinary) = (Some(worker.free_memory), worker.is_ordinary());
+            let is_hopeless = memory <= starved || refused == Some(id);
+            if is_hopeless || self.grant_audit(id, now).or_else(|| self.grant(id, now)).is_none() {
+                if is_ordinary && !is_hopeless && self.audits.is_empty() && !self.is_barred(id) {
+                    starved = memory;
+                }
+                refused = Some(id);
+                self.idle.push_back(id);
+            }
+        }
+    }
+
+    fn is_barred(&self, id: WorkerId) -> bool {
+        let name = self.workers.get(&id).map(|worker| &worker.shown.name);
+        self.parts.values().flat_map(|part| &part.record.barred).any(|barred| Some(barred) == name)
+    }
+
+    /// Jobs of the highest priority share the threads evenly: the one with the fewest leases goes
+    /// next, and of those the one that has waited longest.
+    fn grant(&mut self, id: WorkerId, now: Now) -> Option<Epoch> {
+        let worker = self.workers.get(&id)?;
+        let is_open = |part: &&Id| {
+            let part = self.parts.get(part);
+            part.is_some_and(|part| part.has_work(!worker.has_suspect) && worker.can_take(part))
+        };
+        let (part, job) = (self.jobs.values())
+            .filter(|job| job.is_active() && worker.serves(&job.record.name))
+            .filter_map(|job| Some((*job.record.parts.iter().find(is_open)?, job)))
+            .min_by_key(|(_, job)| (Reverse(job.record.priority), job.leases, job.last_served))?;
+        let part = self.parts.get_mut(&part)?;
+
+        // A worker has one suspect at a time, so that no other shares the blame for its crash.
+        let suspect = if worker.has_suspect { None } else { part.take_suspect() };
+        let (units, purpose) = match suspect {
+            Some(units) => (units, Purpose::Suspect),
+            None => {
+                let pace = part.pace.get(&id).copied().unwrap_or_else(|| part.guessed_pace());
+                let by_time = (self.timing.lease.as_secs_f64() / pace) as u64;
+                // Leases shrink toward the end of a stage, so that all threads finish it together.
+                let by_share = part.free_units().div_ceil(2 * self.threads - 1);
+                (part.take(by_time.min(by_share))?, Purpose::Work)
+            }
+        };
+        let lease = Lease::new(id, job.record.name.clone(), part.id, units, now);
+        self.open_lease(Lease { purpose, ..lease })
+    }
+
+    /// Lets threads that have nothing else to do race the slow leases of other workers. No lease is
+    /// raced twice, or a unit that crashes workers could pass from one to the next for ever.
+    pub(super) fn duplicate_slow_leases(&mut self, now: Now) {
+        self.grant_leases(now);
+        if self.idle.is_empty() {
+            return;
+        }
+        let overdue = 2 * self.timing.lease + SLACK;
+        let is_slow = |l: &Lease| matches!(l.purpose, Purpose::Work) && l.reported + overdue < now;
+        for epoch in self.leases_where(is_slow) {
+            self.race(epoch, now);
+        }
+    }
+
+    fn race(&mut self, epoch: Epoch, now: Now) -> Option<()> {
+        let slow = self.leases.get(&epoch)?;
+        let part = self.parts.get(&slow.part)?;
+        let is_fit = |id: &WorkerId| {
+            let worker = self.workers.get(id).filter(|_| *id != slow.worker);
+            worker.is_some_and(|worker| worker.serves(&slow.job) && worker.can_take(part))
+        };
+        let worker = self.idle.remove(self.idle.iter().position(is_fit)?)?;
+        let lease = Lease::new(worker, slow.job.clone(), slow.part, slow.units.clone(), now);
+        let twin = self.open_lease(Lease { purpose: Purpose::Race { twin: epoch }, ..lease })?;
+        self.leases.get_mut(&epoch)?.purpose = Purpose::Race { twin };
+        Some(())
+    }
+}

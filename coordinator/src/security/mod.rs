@@ -1,0 +1,16 @@
+//! Who may connect, and what they may do.
+
+mod credentials;
+mod gate;
+mod peers;
+mod tls;
+
+pub use self::credentials::{Credentials, Pass};
+pub use self::gate::{Gate, Method};
+pub use self::peers::accept;
+pub use self::tls::{Identity, Tls, TlsError};
+
+/// A number that nobody can guess.
+pub fn random() -> std::io::Result<u64> {
+    Ok(getrandom::u64()?)
+}

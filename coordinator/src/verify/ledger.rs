@@ -1,0 +1,125 @@
+//! Checking that what is stored adds up, without solving anything.
+
+use nimgrid_shared::engine::show_error;
+use nimgrid_shared::{BlockId, Bytes, Id, Plan, Results, SearchError};
+use xxhash_rust::xxh3::xxh3_128;
+
+use super::findings::{Check, Doubt, Findings, place};
+use crate::records::CommitRecord;
+use crate::scheduler::{FinishedPart, Scope};
+use crate::store::Records;
+
+pub fn check(
+    scope: &Scope,
+    store: &(impl Records + Results),
+    findings: &mut Findings,
+) -> Result<(), SearchError> {
+    let [mut units, mut blocks, mut merges] = ["units", "blocks", "merges"].map(Check::new);
+    for &input in &scope.inputs {
+        blocks.checked += 1;
+        let content = store.content(BlockId::of_input(input));
+        if !content.is_ok_and(|content| Id::of_input(&content) == input) {
+            let message = format!("the input {input} is damaged; submit the job again");
+            findings.report(&mut blocks, message, Vec::new())?;
+        }
+    }
+    for part in &scope.parts {
+        match covered_units(part, store) {
+            Ok(count) => units.checked = units.checked.saturating_add(count),
+            Err(error) => findings.fault(&mut units, part, &show_error(&error), Doubt::Part)?,
+        }
+        let mut sum = 0_u128;
+        // A commit that cannot be read has just been reported.
+        for commit in store.commits(part.id).map_while(Result::ok) {
+            findings.keep_alive()?;
+            blocks.checked += commit.output.blocks.len() as u64;
+            sum = sum.wrapping_add(commit.output.blocks_digest);
+            if let Err(error) = check_blocks(part.id, &commit, store) {
+                let what = format!("{}: {}", place(&commit), show_error(&error));
+                findings.fault(&mut blocks, part, &what, Doubt::Commit(&commit))?;
+            }
+        }
+        if sum != part.record.blocks_digest {
+            findings.fault(
+                &mut blocks,
+                part,
+                "its blocks do not add up to its digest",
+                Doubt::Part,
+            )?;
+        }
+        merges.checked += part.record.stage;
+        if let Err(error) = check_merges(part, store) {
+            findings.fault(&mut merges, part, &show_error(&error), Doubt::Part)?;
+        }
+    }
+    let (parts, rest) = (scope.parts.len(), scope.unfinished);
+    let rest = if rest > 0 { format!("; {rest} more are unfinished") } else { String::new() };
+    findings.close(units, format!("each unit counts exactly once, in {parts} parts{rest}"))?;
+    findings.close(blocks, "each block and input matches its checksums".into())?;
+    findings.close(merges, "each stage's summaries give the next stage, or the answer".into())
+}
+
+/// How many units were counted, provided that none is missing or counted twice.
+fn covered_units(part: &FinishedPart, store: &impl Records) -> Result<u64, SearchError> {
+    let mut commits = store.commits(part.id).peekable();
+    let mut total = 0_u64;
+    for number in 0..part.record.stage {
+        let units = store.stage(part.id, number)?.units;
+        let wrong = |what: &str| SearchError::failed(format!("stage {number} {what}"));
+        let (mut reached, mut counted, mut is_settled) = (0, 0, false);
+        while let Some(commit) = commits.next_if(|c| !c.as_ref().is_ok_and(|c| c.stage > number)) {
+            let commit = commit?;
+            if commit.units.start < reached || commit.units.end > units {
+                return Err(wrong(&format!("counts unit {} twice", commit.units.start)));
+            }
+            reached = commit.units.end;
+            counted += commit.units.end - commit.units.start;
+            is_settled |= commit.settled;
+        }
+        if counted < units && !is_settled {
+            return Err(wrong(&format!("lacks {} of its {units} units", units - counted)));
+        }
+        total = total.saturating_add(counted);
+    }
+    Ok(total)
+}
+
+fn check_blocks(owner: Id, commit: &CommitRecord, store: &impl Records) -> Result<(), SearchError> {
+    let mut sum = 0_u128;
+    for &key in &commit.output.blocks {
+        let id = BlockId { owner, key };
+        let block = store.block(id)?.ok_or(SearchError::MissingBlock(id))?;
+        block.unpack().map_err(SearchError::damaged)?;
+        sum = sum.wrapping_add(block.digest(key));
+    }
+    let is_intact = sum == commit.output.blocks_digest;
+    is_intact.then_some(()).ok_or_else(|| SearchError::failed("a block is not the one published"))
+}
+
+fn check_merges(part: &FinishedPart, store: &impl Records) -> Result<(), SearchError> {
+    let answer = store.stored_answer(part.id)?;
+    let answer = answer.filter(|answer| xxh3_128(answer) == part.record.answer_digest);
+    let answer = answer.ok_or_else(|| SearchError::failed("its answer is lost or altered"))?;
+    let mut shares = store.shares(part.id).peekable();
+    for number in 0..part.record.stage {
+        let state = store.stage(part.id, number)?.state;
+        let mut summary = Bytes::new();
+        while let Some(share) = shares.next_if(|s| !s.as_ref().is_ok_and(|s| s.stage > number)) {
+            (summary, _) = part.rules.merge(&state, &summary, &share?.summary)?;
+        }
+        let follows = match (part.rules.next(&state, &summary)?, number + 1 == part.record.stage) {
+            (Plan::Done(merged), true) => merged == answer,
+            (Plan::Stage(next), false) => {
+                let stored = store.stage(part.id, number + 1)?;
+                (next.units, next.state) == (stored.units, stored.state)
+            }
+            _ => false,
+        };
+        if !follows {
+            return Err(SearchError::failed(format!(
+                "stage {number} does not give what follows it"
+            )));
+        }
+    }
+    Ok(())
+}

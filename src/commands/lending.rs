@@ -1,0 +1,42 @@
+//! Lending this machine's threads to the store's owner for the length of a command.
+
+use anyhow::{Result, bail};
+use nimgrid_worker::Config;
+use tokio::sync::oneshot;
+
+use super::Context;
+use crate::client::Target;
+use crate::exit::Interrupted;
+use crate::resources::{Resources, default_memo};
+
+pub fn local_worker(resources: &Resources, target: &Target) -> Result<Config> {
+    let (memo, is_beside_store) = match target {
+        Target::Store(store) => (store.join("memo"), true),
+        Target::Access(_) => (default_memo(), false),
+    };
+    Ok(Config { is_beside_store, ..resources.worker(target.worker_file(), memo)? })
+}
+
+/// Runs a worker until `task` ends or a signal comes.
+pub async fn lend<T>(
+    config: Config,
+    context: &Context,
+    task: impl Future<Output = Result<T>>,
+) -> Result<T> {
+    let (stop, stopped) = oneshot::channel::<()>();
+    let registry = context.registry.clone();
+    let mut worker = tokio::spawn(async move {
+        nimgrid_worker::run(&config, registry, async { _ = stopped.await }).await
+    });
+    let outcome = tokio::select! {
+        outcome = task => outcome,
+        _ = context.signals.next() => Err(Interrupted.into()),
+        ended = &mut worker => {
+            ended??;
+            bail!("the worker stopped by itself");
+        }
+    };
+    drop(stop);
+    worker.await??;
+    outcome
+}
