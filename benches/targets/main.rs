@@ -8,6 +8,7 @@ mod leases;
 mod measure;
 mod periods;
 mod report;
+mod scale;
 
 type Group = fn() -> anyhow::Result<()>;
 
@@ -19,6 +20,7 @@ const GROUPS: &[(&str, Group)] = &[
     ("engine-start", engine::start),
     ("engine-leases", leases::throughput),
     ("engine-overhead", engine::overhead),
+    ("engine-scale", scale::coordinator),
 ];
 
 fn main() -> anyhow::Result<()> {

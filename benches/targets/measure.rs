@@ -56,6 +56,14 @@ impl Running {
         })
     }
 
+    pub fn resident_mb(&self) -> Result<f64> {
+        let status = format!("/proc/{}/status", self.0.as_ref().context("no process")?.id());
+        let status = std::fs::read_to_string(status)?;
+        let kibibytes =
+            status.split("VmRSS:").nth(1).and_then(|rest| rest.split_whitespace().next());
+        Ok(kibibytes.context("no resident size")?.parse::<f64>()? * 1024.0 / 1e6)
+    }
+
     /// Ends a coordinator or a worker.
     pub fn stop(self) -> Result<Cost> {
         kill_process(Pid::from_child(self.0.as_ref().context("no process")?), Signal::TERM)?;

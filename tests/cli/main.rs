@@ -3,5 +3,9 @@
 mod bad_input;
 mod chomp;
 mod commands;
+mod faults;
 mod interruptions;
+mod liar;
 mod sandbox;
+mod security;
+mod verify;

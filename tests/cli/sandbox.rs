@@ -10,7 +10,7 @@ use rustix::process::{Pid, Signal, kill_process};
 use tempfile::{NamedTempFile, TempDir};
 
 /// Only a test that is already failing waits this long. The long checks run in release builds.
-const TIMEOUT: Duration = Duration::from_secs(if cfg!(debug_assertions) { 180 } else { 3600 });
+pub const TIMEOUT: Duration = Duration::from_secs(if cfg!(debug_assertions) { 180 } else { 3600 });
 
 pub type Record = BTreeMap<String, String>;
 
@@ -58,11 +58,17 @@ impl Sandbox {
 
     /// `line` is what follows `nimgrid`, and may start with `NAME=value` words.
     pub fn command(&self, line: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_nimgrid"));
+        self.prepare(Command::new(env!("CARGO_BIN_EXE_nimgrid")), line)
+    }
+
+    fn prepare(&self, mut command: Command, line: &str) -> Command {
         command.current_dir(self.0.path()).stdin(Stdio::null()).env_remove("NIMGRID_STORE");
         command.env("XDG_CACHE_HOME", self.path("cache"));
         for word in shlex::split(line).unwrap() {
-            match word.split_once('=').filter(|_| word.starts_with("NIMGRID_")) {
+            match word
+                .split_once('=')
+                .filter(|_| word.starts_with("NIMGRID_") || word.starts_with("LD_"))
+            {
                 Some((name, value)) => command.env(name, value),
                 None => command.arg(word),
             };
@@ -71,10 +77,29 @@ impl Sandbox {
     }
 
     pub fn spawn(&self, line: &str) -> Process {
-        let [stdout, stderr] = [(); 2].map(|()| NamedTempFile::new().unwrap());
-        let file = |of: &NamedTempFile| -> File { of.reopen().unwrap() };
-        let child = self.command(line).stdout(file(&stdout)).stderr(file(&stderr)).spawn().unwrap();
-        Process { child, stdout, stderr }
+        Process::start(self.command(line))
+    }
+
+    /// Starts the binary through another program, such as `prlimit --nofile=256`.
+    pub fn spawn_under(&self, launcher: &str, line: &str) -> Process {
+        let words = shlex::split(launcher).unwrap();
+        let mut command = Command::new(&words[0]);
+        command.args(&words[1..]).arg(env!("CARGO_BIN_EXE_nimgrid"));
+        Process::start(self.prepare(command, line))
+    }
+
+    /// The digest of an unbroken run of a job.
+    pub fn digest_of(job: &str) -> String {
+        let sandbox = Self::new();
+        sandbox.ok(&format!("run {job} --name unbroken"));
+        sandbox.digest("unbroken")
+    }
+
+    #[track_caller]
+    pub fn digest(&self, job: &str) -> String {
+        let digest = self.status(job, "digest");
+        assert_eq!(digest.len(), 32, "{job} is not done");
+        digest
     }
 
     /// Starts a coordinator, and waits until it serves.
@@ -122,6 +147,13 @@ impl Sandbox {
 }
 
 impl Process {
+    fn start(mut command: Command) -> Self {
+        let [stdout, stderr] = [(); 2].map(|()| NamedTempFile::new().unwrap());
+        let file = |of: &NamedTempFile| -> File { of.reopen().unwrap() };
+        let child = command.stdout(file(&stdout)).stderr(file(&stderr)).spawn().unwrap();
+        Self { child, stdout, stderr }
+    }
+
     pub fn signal(&self, signal: Signal) {
         kill_process(Pid::from_child(&self.child), signal).unwrap();
     }
@@ -155,6 +187,11 @@ impl Drop for Process {
 }
 
 impl Ended {
+    #[track_caller]
+    pub fn is_failure(&self, words: &str) {
+        assert!(self.status == Some(1) && self.stderr.contains(words), "{self:?}");
+    }
+
     #[track_caller]
     pub fn is_refusal(&self, words: &str) {
         assert_eq!((self.status, &*self.stdout), (Some(2), ""), "{self:?}");

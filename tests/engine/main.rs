@@ -170,7 +170,9 @@ async fn a_crashing_kernel_fails_its_job_but_not_its_worker() {
     let toy = Toy { stages: 1, units: 5, block_words: 1, ..Toy::default() };
     cluster.submit(&Toy { panics: true, ..toy.clone() }, &Inputs::default()).await;
     let job = cluster.until(|job| job.state().is_final()).await;
-    assert_eq!(job.note, "stage 0 on a: the kernel crashed: as asked");
+    assert!(
+        job.note.contains("(on a: the kernel crashed: as asked) and is set aside, with 4 more")
+    );
 
     cluster.connection.jobs().delete_job(the_job()).await.unwrap();
     cluster.submit(&toy, &Inputs::default()).await;
@@ -183,6 +185,27 @@ async fn a_worker_with_other_kernels_is_refused() {
     let Worker(_stop, worker) = cluster.worker("a", 1 << 30, Arc::default());
     let message = worker.await.unwrap().unwrap_err().to_string();
     assert!(message.contains("version 0 of the kernel toy") && message.contains("has version 1"));
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_worker_with_another_protocol_is_refused() {
+    let cluster = Cluster::start(Duration::ZERO).await;
+    let (name, version) = ("a".into(), "9.9".into());
+    let hello = v1::Hello { name, version, protocol: 99, threads: 1, ..Default::default() };
+    let hello = v1::WorkerMessage { kind: Some(v1::worker_message::Kind::Hello(hello)) };
+    let refusal = cluster.connection.work().attend(tokio_stream::once(hello)).await.unwrap_err();
+    let message = refusal.message();
+    assert!(
+        message.contains("9.9) has version 99 of the protocol") && message.contains("version 1;")
+    );
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn an_oversized_message_is_refused() {
+    let cluster = Cluster::start(Duration::ZERO).await;
+    let request = v1::ListPartsRequest { kind: "x".repeat(5 << 20) };
+    let refusal = cluster.connection.parts().list_parts(request).await.unwrap_err();
+    assert_eq!(refusal.code(), Code::OutOfRange);
 }
 
 #[tokio::test(flavor = "multi_thread")]

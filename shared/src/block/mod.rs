@@ -5,7 +5,10 @@
 //! | 0..8 | XXH3-64 of all that follows, so damage shows without unpacking |
 //! | 8..24 | XXH3-128 of the content |
 //! | 24..28 | Length of the content |
-//! | 28.. | The content as one Zstandard frame |
+//! | 28 | 0 for plain content, or 1 if it is written as [gaps](gaps) |
+//! | 29.. | That, as Zstandard frames |
+
+mod gaps;
 
 use std::cell::RefCell;
 
@@ -16,7 +19,7 @@ use zstd::bulk::{Compressor, Decompressor};
 /// The most content that one block or input may hold.
 pub const MAX_BLOCK_BYTES: usize = 64 << 20;
 
-const HEADER: usize = 28;
+const HEADER: usize = 29;
 const LEVEL: i32 = 1;
 
 thread_local! {
@@ -49,15 +52,18 @@ impl PackedBlock {
         if content.len() > MAX_BLOCK_BYTES {
             return Err(BlockError::TooLarge(content.len()));
         }
-        let frame = COMPRESSOR.with_borrow_mut(|slot| match slot {
-            Some(compressor) => compressor.compress(content),
-            None => slot.insert(Compressor::new(LEVEL)?).compress(content),
-        })?;
-        let mut packed = Vec::with_capacity(HEADER + frame.len());
+        let has_gaps = gaps::suit(content);
+        let frames = match has_gaps {
+            true => gaps::split(content).iter().map(|plane| compress(plane)).collect(),
+            false => vec![compress(content)],
+        };
+        let frames = frames.into_iter().collect::<Result<Vec<_>, _>>()?;
+        let mut packed = Vec::with_capacity(HEADER + frames.iter().map(Vec::len).sum::<usize>());
         packed.extend([0; 8]);
         packed.extend(xxh3_128(content).to_le_bytes());
         packed.extend((content.len() as u32).to_le_bytes());
-        packed.extend(frame);
+        packed.push(has_gaps.into());
+        frames.iter().for_each(|frame| packed.extend(frame));
         let checksum = xxh3_64(&packed[8..]);
         packed[..8].copy_from_slice(&checksum.to_le_bytes());
         Ok(Self(packed.into()))
@@ -78,6 +84,7 @@ impl PackedBlock {
             return Err(BlockError::TooLarge(length));
         }
         let content = DECOMPRESSOR.with_borrow_mut(|d| d.decompress(&self.0[HEADER..], length))?;
+        let content = if self.field(28) == [1] { gaps::join(&content) } else { content };
         if xxh3_128(&content) != self.content_hash() {
             return Err(BlockError::Checksum);
         }
@@ -104,6 +111,13 @@ impl PackedBlock {
     }
 }
 
+fn compress(bytes: &[u8]) -> std::io::Result<Vec<u8>> {
+    COMPRESSOR.with_borrow_mut(|slot| match slot {
+        Some(compressor) => compressor.compress(bytes),
+        None => slot.insert(Compressor::new(LEVEL)?).compress(bytes),
+    })
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -114,6 +128,20 @@ mod tests {
             let sent = PackedBlock::pack(&content).unwrap().bytes().clone();
             assert!(sent.len() < 1000);
             assert_eq!(PackedBlock::check(sent).unwrap().unpack().unwrap(), content);
+        }
+    }
+
+    #[test]
+    fn a_sorted_list_takes_about_a_byte_an_entry() {
+        let entry = |sum: &mut u16, i: u64| {
+            *sum = sum.wrapping_add(1 + (xxh3_64(&i.to_le_bytes()) % 255) as u16);
+            Some(sum.to_le_bytes())
+        };
+        let list: Vec<u8> = (0..10_000).scan(0, entry).flatten().collect();
+        for content in [&list[..], &list[..19_999]] {
+            let packed = PackedBlock::pack(content).unwrap();
+            assert!(packed.bytes().len() < 10_500);
+            assert_eq!(packed.unpack().unwrap(), content);
         }
     }
 

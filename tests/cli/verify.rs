@@ -1,0 +1,66 @@
+//! `verify` catches a wrong result planted in each search, names its worker, and repairs it.
+
+use rustix::process::Signal;
+
+use crate::liar::{Output, lie};
+use crate::sandbox::Sandbox;
+
+/// Lets a worker tamper with a job, and checks that `verify` finds and undoes it. Returns what the
+/// failed verification and the repair said.
+fn plant(job: &str, tamper: impl FnMut(&mut Output) -> bool) -> [String; 2] {
+    let sandbox = Sandbox::new();
+    let coordinator = sandbox.coordinator("");
+    sandbox.ok(&format!("submit {job} --name job"));
+    lie(&sandbox, tamper);
+    let honest = sandbox.spawn("worker --name honest");
+    sandbox.ok("watch job");
+    let right = Sandbox::digest_of(job);
+    assert_ne!(sandbox.digest("job"), right);
+
+    let caught = sandbox.spawn("verify job --sample all").end();
+    caught.is_failure("with results from liar;");
+    honest.signal(Signal::TERM);
+    drop((honest.succeed(), coordinator));
+    let repaired = sandbox.spawn("verify job --sample all --repair").end();
+    assert_eq!(repaired.status, Some(0), "{repaired:?}");
+    assert_eq!(sandbox.digest("job"), right);
+    assert!(!sandbox.status("job", "workers").contains("liar"));
+    [caught.stderr, repaired.stderr]
+}
+
+/// Tampers with the output of the unit that comes after this many.
+fn after(mut honest: usize, change: impl Fn(&mut Output)) -> impl FnMut(&mut Output) -> bool {
+    move |output| {
+        let is_due = honest == 0;
+        honest = honest.saturating_sub(1);
+        is_due.then(|| change(output)).is_some()
+    }
+}
+
+#[test]
+fn a_sweep_that_missed_some_sets_is_redone_only_where_that_worker_was() {
+    let [_, repair] = plant("periods --max-move 26..27", after(2, |output| output.summary.clear()));
+    assert!(repair.contains("redoing 3 units"), "{repair}");
+}
+
+#[test]
+fn a_wrong_chomp_position_is_redone_with_all_that_was_built_on_it() {
+    let move_last_position = |output: &mut Output| {
+        let block = &mut output.blocks[0].1;
+        let low_byte = block.len() - 2;
+        block[low_byte] ^= 1;
+    };
+    plant("chomp --rows 13 --cols 13", after(3, move_last_position));
+}
+
+#[test]
+fn a_right_job_verifies_and_says_what_was_checked() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("run chomp --rows 13 --cols 13 --name job");
+    let checks = sandbox.rows("verify job --sample 3");
+    let names: Vec<&str> = checks.iter().map(|check| &*check["name"]).collect();
+    assert_eq!(names, ["units", "blocks", "merges", "rules", "recomputed"]);
+    assert!(checks.iter().all(|check| check["failed"] == "0"));
+    assert_eq!(checks[4]["checked"], "3");
+    sandbox.spawn("verify job --sample some").end().is_refusal("a whole number, or all");
+}
