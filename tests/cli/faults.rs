@@ -14,7 +14,7 @@ use crate::sandbox::{Process, Sandbox, wait_for};
 
 /// It has many stages and blocks, and with this little memory they are read from the memo.
 const BOARD: &str = "chomp --rows 16 --cols 17";
-const WORKER: &str = "worker --threads 1 --memory 24MB --memo memo";
+const WORKER: &str = "worker --threads 1 --memory 30MB --memo memo";
 
 static UNBROKEN: LazyLock<String> = LazyLock::new(|| Sandbox::digest_of(BOARD));
 

@@ -10,7 +10,7 @@ use rustix::process::{Pid, Signal, kill_process};
 use tempfile::{NamedTempFile, TempDir};
 
 /// Only a test that is already failing waits this long. The long checks run in release builds.
-pub const TIMEOUT: Duration = Duration::from_secs(if cfg!(debug_assertions) { 180 } else { 3600 });
+pub const TIMEOUT: Duration = Duration::from_secs(if cfg!(debug_assertions) { 120 } else { 3600 });
 
 pub type Record = BTreeMap<String, String>;
 
@@ -219,7 +219,7 @@ pub fn wait_for<T>(mut attempt: impl FnMut() -> Option<T>) -> T {
             return value;
         }
         assert!(began.elapsed() < TIMEOUT, "timed out");
-        std::thread::sleep(Duration::from_millis(10));
+        std::thread::sleep(Duration::from_millis(10).max(began.elapsed() / 20));
     }
 }
 
