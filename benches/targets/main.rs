@@ -4,16 +4,23 @@
 
 mod chomp;
 mod engine;
+mod hunt;
 mod leases;
 mod measure;
 mod periods;
 mod report;
+mod tournament;
 
 type Group = fn() -> anyhow::Result<()>;
 
 const GROUPS: &[(&str, Group)] = &[
     ("periods-sweep", periods::sweep),
     ("periods-workers", periods::workers),
+    ("periods-nim", hunt::nim),
+    ("periods-long-set", hunt::long_set),
+    ("periods-explore", hunt::explore),
+    ("tournament-kernels", tournament::kernels),
+    ("tournament-memory", tournament::memory),
     ("chomp-kernels", chomp::kernels),
     ("chomp-workers", chomp::workers),
     ("engine-start", engine::start),

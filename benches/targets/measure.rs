@@ -111,8 +111,13 @@ impl Scratch {
 
 /// Compiles and runs one of `benches/yardsticks`.
 pub fn yardstick(name: &str, arguments: &str) -> Result<Cost> {
-    let source = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("benches/yardsticks/{name}.c"));
-    let program = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
+    c_program(&format!("yardsticks/{name}"), arguments)
+}
+
+/// Compiles and runs a C file under `benches`.
+pub fn c_program(name: &str, arguments: &str) -> Result<Cost> {
+    let source = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("benches/{name}.c"));
+    let program = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name.replace('/', "-"));
     let mut gcc = Command::new("gcc");
     gcc.args(["-O3", "-march=native", "-o"]).args([&program, &source]);
     ensure!(gcc.status().context("the yardsticks need gcc")?.success(), "cannot compile {name}.c");

@@ -119,6 +119,7 @@ fn a_family_plays_each_of_its_sets_once() {
 fn two_spellings_of_one_tournament_are_one_job() {
     for spellings in [
         ["--max-move 1..8", "--max-move 1..8 --size 1..99"],
+        ["--max-move 1..8", "--max-move 1..8 --max-steps 5e7"],
         ["--max-move 3..8 --size 3..8", "--max-move 1..8 --size 3..20"],
         ["--family {s,9} --param s=1..8", "--family {9,9-t} --param t=1..8"],
     ] {

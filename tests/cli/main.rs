@@ -3,5 +3,7 @@
 mod bad_input;
 mod chomp;
 mod commands;
+mod hunt;
 mod interruptions;
 mod sandbox;
+mod tournament;

@@ -3,6 +3,7 @@
 use super::DEFAULT_TOP;
 use super::rules::Sequence;
 use crate::Span;
+use crate::count::count;
 use crate::set_list::SetListOptions;
 
 /// Find the subtraction sets with the longest periods
@@ -81,19 +82,4 @@ pub struct Options {
     /// Sample in every round of an exploration, and never vary a set
     #[arg(long, requires = "explore")]
     pub(super) sample_only: bool,
-}
-
-#[derive(Debug, PartialEq, Eq, thiserror::Error)]
-#[error("write a whole number from 0 to 2^64 - 1, as in 5000, 5e3 or 10^18")]
-pub struct NotACount;
-
-/// Reads a number of heaps.
-pub fn count(text: &str) -> Result<u64, NotACount> {
-    let power = |base: u64, exponent: &str| base.checked_pow(exponent.parse().ok()?);
-    let read = || match (text.split_once('^'), text.split_once(['e', 'E'])) {
-        (Some((base, exponent)), _) => power(base.parse().ok()?, exponent),
-        (_, Some((factor, exponent))) => power(10, exponent)?.checked_mul(factor.parse().ok()?),
-        _ => text.parse().ok(),
-    };
-    read().ok_or(NotACount)
 }

@@ -6,9 +6,9 @@ use nimgrid_shared::{Explanation, Game, Results, Row, SearchError, Table, row};
 
 use super::ParameterError;
 use super::cycle::Cycle;
-use super::options::count;
 use super::rules::{Rules, Sequence};
 use super::tape::Player;
+use crate::count::count;
 
 /// Explain a subtraction game: its outcomes, nim-values, periods and winning moves
 ///
@@ -34,6 +34,7 @@ pub struct Subtraction {
 
     /// Call a sequence unresolved if its preperiod + period is over N
     #[arg(long, value_name = "N", value_parser = count, default_value = "1e9")]
+    #[arg(allow_negative_numbers = true)]
     max_steps: u64,
 }
 

@@ -2,13 +2,13 @@
 
 use std::collections::HashMap;
 
-use nimgrid_shared::{Part, Plan, SearchError};
+use nimgrid_shared::{Bytes, Id, Part, Plan, SearchError, Unit};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::census::{Census, Leader};
 use super::cube::Cube;
-use super::cycle::Cycle;
+use super::cycle::{self, Cycle, Ending};
 use super::kernel::{self, Batch};
 use super::rules::{Rules, Sequence};
 use super::space::Space;
@@ -239,4 +239,66 @@ fn large_spaces_are_numbered_lazily() {
     assert_eq!(symmetric.sets(), Some(1 << 32));
     assert_eq!(symmetric.bits((1 << 32) - 2..1 << 32), [!(1 << 31), u64::MAX]);
     assert_eq!(Space::new(200, None, true).sets(), None);
+}
+
+/// A unit that has only a memo, and counts the slices of work that are done in it.
+#[derive(Default)]
+struct Remembering {
+    memo: HashMap<Vec<u8>, Vec<u8>>,
+    slices: u64,
+}
+
+impl Unit for Remembering {
+    fn blocks(&mut self, _keys: &[u64]) -> Result<Vec<Bytes>, SearchError> {
+        unreachable!()
+    }
+
+    fn input(&mut self, _id: Id) -> Result<Bytes, SearchError> {
+        unreachable!()
+    }
+
+    fn publish(&mut self, _key: u64, _content: Vec<u8>) -> Result<(), SearchError> {
+        unreachable!()
+    }
+
+    fn recall(&mut self, key: &[u8]) -> Option<Vec<u8>> {
+        self.memo.get(key).cloned()
+    }
+
+    fn remember(&mut self, key: &[u8], value: &[u8]) {
+        self.memo.insert(key.to_vec(), value.to_vec());
+    }
+
+    fn memory(&self) -> u64 {
+        unreachable!()
+    }
+
+    fn resumed(&self) -> Option<Bytes> {
+        None
+    }
+
+    fn checkpoint_due(&mut self) -> Result<bool, SearchError> {
+        self.slices += 1;
+        Ok(false)
+    }
+
+    fn checkpoint(&mut self, _state: Vec<u8>, _progress: f64) -> Result<(), SearchError> {
+        unreachable!()
+    }
+}
+
+#[test]
+fn the_memo_saves_work_and_changes_no_answer() {
+    let mut unit = Remembering::default();
+    let mut follow = |overshoot, sequence, max_steps| {
+        let rules = Rules { moves: "2,16,61,75,77".parse().unwrap(), overshoot };
+        let ending = cycle::follow(&rules, sequence, max_steps, None, &mut unit).unwrap();
+        (matches!(ending, Ending::Solved(_)), std::mem::take(&mut unit.slices) > 0)
+    };
+    let (played, recalled, unresolved) = ((true, true), (true, false), (false, true));
+    assert_eq!(follow(false, Sequence::Outcome, 4_000_000), played);
+    assert_eq!(follow(false, Sequence::Outcome, 5_000_000), recalled);
+    assert_eq!(follow(false, Sequence::Outcome, 3_000_000), unresolved);
+    assert_eq!(follow(true, Sequence::Outcome, 4_000_000), played);
+    assert!(follow(false, Sequence::Nim, 4_000_000).1);
 }

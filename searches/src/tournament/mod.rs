@@ -32,6 +32,7 @@ use self::plan::RoundRobin;
 use self::players::{Listing, Players};
 use self::solve::Partizan;
 use self::tables::Finished;
+use crate::count::count;
 use crate::set_list::SetListOptions;
 use crate::{MoveSet, Span};
 
@@ -96,7 +97,8 @@ struct Play {
     overshoot: bool,
 
     /// How many heaps to search for the period of a pair before calling it unresolved
-    #[arg(long, value_name = "N", default_value_t = DEFAULT_MAX_STEPS)]
+    #[arg(long, value_name = "N", value_parser = count, default_value_t = DEFAULT_MAX_STEPS)]
+    #[arg(allow_negative_numbers = true)]
     max_steps: u64,
 }
 
