@@ -1,15 +1,17 @@
 //! The nim periods of unrelated sets with one largest move: one set in each *bit* of a vector.
 //!
 //! A heap has the value v if it has no lesser value and no move to a v. So the values are handed
-//! out in turn, each in one pass over the heaps. If the last max S values of a set were also seen
-//! p heaps earlier, the least such p is its period. The sets with none are gathered, and played
-//! again for more heaps.
+//! out in turn, until the heap has one in every set. If the last max S values of a set were also
+//! seen p heaps earlier, the least such p is its period. The sets with none are gathered, and
+//! played again for more heaps.
 
 use super::batch::Batch;
 use super::lanes::{Lanes, Word, splat};
 
-/// The heaps that are worked out together, in registers.
-const TILE: usize = 8;
+/// The values that are worked out together, in registers.
+const GROUP: usize = 4;
+/// The most heaps that a move reaches back.
+const RING: usize = Batch::MOVE_LIMIT as usize;
 /// Fewer sets than this are not worth another pass.
 const FEW: usize = 12;
 
@@ -19,7 +21,7 @@ pub fn periods<V: Lanes>(batch: Batch<'_>) -> Vec<u32> {
     let mut periods = vec![0; batch.sets.len()];
     let mut waiting: Vec<usize> = (0..batch.sets.len()).collect();
     let mut board = Board::<V>::new(batch);
-    let mut heaps = (5 * batch.max_move as usize).next_multiple_of(TILE);
+    let mut heaps = 5 * batch.max_move as usize;
     while heaps <= 4 * batch.patience as usize {
         for places in waiting.chunks(V::LANES * V::Word::BITS as usize) {
             board.deal(places);
@@ -30,7 +32,7 @@ pub fn periods<V: Lanes>(batch: Batch<'_>) -> Vec<u32> {
         if waiting.len() < FEW {
             break;
         }
-        heaps = (heaps * 5 / 2).next_multiple_of(TILE);
+        heaps = heaps * 5 / 2;
     }
     periods
 }
@@ -38,14 +40,14 @@ pub fn periods<V: Lanes>(batch: Batch<'_>) -> Vec<u32> {
 /// A vector's worth of games. Set number i is bit i / LANES of lane i % LANES.
 struct Board<'a, V> {
     batch: Batch<'a>,
-    /// Entry s - 1 has the sets with the move s, which is shorter than a tile.
-    short: [V; TILE - 1],
+    /// The moves that every set has. Sets of nearby ranks share most of theirs.
+    common: Vec<usize>,
     /// The other moves that any set has, each with those sets.
-    long: Vec<(usize, V)>,
-    /// For each heap, the sets in which it has no value yet.
-    free: Vec<V>,
-    /// For max S heaps before the first and then each heap, the sets in which it has this value.
-    plane: Vec<V>,
+    varying: Vec<(usize, V)>,
+    /// For each group of values, the last heaps, and the sets in which each has each value.
+    rings: Vec<[[V; GROUP]; RING]>,
+    /// How many heaps were played.
+    heaps: usize,
     /// For each bit of the values' Gray codes, and each heap, the sets in which it is 1.
     codes: Vec<V>,
 }
@@ -53,35 +55,31 @@ struct Board<'a, V> {
 impl<'a, V: Lanes> Board<'a, V> {
     #[inline(always)]
     fn new(batch: Batch<'a>) -> Self {
-        let (short, none) = ([splat(0); TILE - 1], Vec::new());
-        Self {
-            batch,
-            short,
-            long: Vec::new(),
-            free: none.clone(),
-            plane: none.clone(),
-            codes: none,
-        }
+        let (common, varying, rings, codes) = Default::default();
+        Self { batch, common, varying, rings, heaps: 0, codes }
     }
 
-    /// Takes the sets at these places in the batch. Spare bits get sets with no moves.
+    /// Takes the sets at these places in the batch. Spare bits get the moves common to them all.
     #[inline(always)]
     fn deal(&mut self, places: &[usize]) {
         let mut words = vec![V::Word::default(); places.len().next_multiple_of(V::LANES)];
+        let (mut all, mut any) = (u64::MAX, 0);
         for (word, &place) in words.iter_mut().zip(places) {
-            *word = Word::truncate(self.batch.sets[place].into());
+            let set = self.batch.sets[place];
+            (*word, all, any) = (Word::truncate(set.into()), all & set, any | set);
         }
-        self.long.clear();
-        for s in 1..=self.batch.max_move as usize {
-            let mut holders = splat::<V>(0);
-            for sets in words.chunks_exact(V::LANES).rev() {
-                let has_move = V::load(sets).shr(splat(s as u128 - 1)).and(splat(1));
-                holders = holders.add(holders).or(has_move);
-            }
-            if s < TILE {
-                self.short[s - 1] = holders;
-            } else if !is_zero(holders) {
-                self.long.push((s, holders));
+        self.common.clear();
+        self.varying.clear();
+        for s in (1..=self.batch.max_move as usize).rev() {
+            if all >> (s - 1) & 1 == 1 {
+                self.common.push(s);
+            } else if any >> (s - 1) & 1 == 1 {
+                let mut holders = splat::<V>(0);
+                for sets in words.chunks_exact(V::LANES).rev() {
+                    let has_move = V::load(sets).shr(splat(s as u128 - 1)).and(splat(1));
+                    holders = holders.add(holders).or(has_move);
+                }
+                self.varying.push((s, holders));
             }
         }
     }
@@ -89,50 +87,66 @@ impl<'a, V: Lanes> Board<'a, V> {
     /// Fills `codes`. With overshooting, play starts after heap 0, up to which all values are 0.
     #[inline(always)]
     fn play(&mut self, heaps: usize) {
-        let (reach, all) = (self.batch.max_move as usize, splat::<V>(u128::MAX));
-        self.free.clear();
-        self.free.resize(heaps, all);
-        self.plane.resize(reach + heaps, all);
+        let (none, all) = (splat::<V>(0), splat::<V>(u128::MAX));
+        // Narrow lanes mean short moves, and then less of each ring needs to stay in the cache.
+        let span = RING.min(V::Word::BITS as usize);
+        let mut before = [none; GROUP];
+        before[0] = if self.batch.overshoot { all } else { none };
+        self.rings.clear();
+        self.rings.push([before; RING]);
+        self.heaps = heaps;
         self.codes.clear();
-        for value in 0_u32.. {
-            // Going on to the next value flips one bit of a Gray code.
-            let flipped = value.trailing_ones() as usize * heaps;
-            self.codes.resize(self.codes.len().max(flipped + heaps), splat(0));
-            let before = if value == 0 && self.batch.overshoot { all } else { splat(0) };
-            self.plane[..reach].fill(before);
-            let (mut recent, mut any_free) = ([before; TILE], splat::<V>(0));
-            let (free, codes) =
-                (self.free.as_chunks_mut().0, self.codes[flipped..].as_chunks_mut().0);
-            for ((free, codes), first) in free.iter_mut().zip(codes).zip((reach..).step_by(TILE)) {
-                let [free, codes]: [&mut [V; TILE]; 2] = [free, codes];
-                let mut barred = [splat::<V>(0); TILE];
-                for &(s, holders) in &self.long {
-                    for (barred, option) in barred.iter_mut().zip(&self.plane[first - s..][..TILE])
-                    {
-                        *barred = barred.or(holders.and(*option));
+        self.codes.resize((GROUP.ilog2() as usize + 1) * heaps, none);
+        for heap in 0..heaps {
+            let (mut free, mut group) = (all, 0);
+            // Going on to the next value flips one bit of a Gray code: within a group, a low one.
+            let mut low = [none; GROUP.ilog2() as usize];
+            loop {
+                let ring = &mut self.rings[group];
+                let mut barred = [none; GROUP];
+                for &s in &self.common {
+                    let option = &ring[heap.wrapping_sub(s) % span];
+                    for value in 0..GROUP {
+                        barred[value] = barred[value].or(option[value]);
                     }
                 }
-                for heap in 0..TILE {
-                    let mut barred = barred[heap];
-                    for s in (1..TILE).rev() {
-                        barred = barred.or(self.short[s - 1].and(recent[(heap + TILE - s) % TILE]));
+                for &(s, holders) in &self.varying {
+                    let option = &ring[heap.wrapping_sub(s) % span];
+                    for value in 0..GROUP {
+                        barred[value] = barred[value].or(holders.and(option[value]));
                     }
-                    let still_free = free[heap].and(barred);
-                    recent[heap] = free[heap].xor(still_free);
-                    (free[heap], codes[heap]) = (still_free, codes[heap].xor(still_free));
-                    any_free = any_free.or(still_free);
                 }
-                self.plane[first..][..TILE].copy_from_slice(&recent);
+                for value in 0..GROUP {
+                    let still_free = free.and(barred[value]);
+                    ring[heap % span][value] = free.xor(still_free);
+                    free = still_free;
+                    if let Some(code) = low.get_mut(value.trailing_ones() as usize) {
+                        *code = code.xor(free);
+                    }
+                }
+                if is_zero(free) {
+                    break;
+                }
+                let flipped = (low.len() + group.trailing_ones() as usize) * heaps;
+                group += 1;
+                if group == self.rings.len() {
+                    self.rings.push([[none; GROUP]; RING]);
+                    self.codes.resize(self.codes.len().max(flipped + heaps), none);
+                }
+                self.codes[flipped + heap] = self.codes[flipped + heap].xor(free);
             }
-            if is_zero(any_free) {
-                return;
+            for ring in &mut self.rings[group + 1..] {
+                ring[heap % span] = [none; GROUP];
+            }
+            for (bit, code) in low.into_iter().enumerate() {
+                self.codes[bit * heaps + heap] = code;
             }
         }
     }
 
     #[inline(always)]
     fn read_periods(&self, places: &[usize], periods: &mut [u32]) {
-        let (reach, heaps) = (self.batch.max_move as usize, self.free.len());
+        let (reach, heaps) = (self.batch.max_move as usize, self.heaps);
         let mut words = vec![V::Word::default(); V::LANES];
         let mut known = splat::<V>(0);
         'periods: for period in 1..=heaps - reach {

@@ -107,7 +107,8 @@ impl Graph {
 /// How many bits the rows of the two players have in common, summed over the draws of some tiles.
 #[inline(always)]
 fn shared(squares: &[Vec<Vec<Line>>], left: usize, tiles: &[Draws]) -> u64 {
-    let mut sums = [0; 8];
+    // Bits are added up in place, and only each carry into the fours is counted.
+    let (mut ones, mut twos, mut fours) = (Line::EMPTY, Line::EMPTY, [0; 8]);
     let mut lefts = [[Line::EMPTY; BANDS]; Line::BITS];
     for (group, left_squares) in squares[left].chunks(BANDS).enumerate() {
         for (band, square) in left_squares.iter().enumerate() {
@@ -122,14 +123,23 @@ fn shared(squares: &[Vec<Vec<Line>>], left: usize, tiles: &[Draws]) -> u64 {
                     *line = right_squares.get(band).map_or(Line::EMPTY, |square| square[row]);
                 }
                 while let Some(cell) = cells.next_if(|cell| cell.row() == row) {
-                    for (right, left) in right.iter().zip(&lefts[cell.column()]) {
-                        for (sum, word) in sums.iter_mut().zip((*right & *left).0) {
-                            *sum += u64::from(word.count_ones());
-                        }
+                    let [a, b, c, d] = &lefts[cell.column()];
+                    let first = add(&mut ones, right[0] & *a, right[1] & *b);
+                    let second = add(&mut ones, right[2] & *c, right[3] & *d);
+                    for (sum, word) in fours.iter_mut().zip(add(&mut twos, first, second).0) {
+                        *sum += u64::from(word.count_ones());
                     }
                 }
             }
         }
     }
-    sums.iter().sum()
+    ones.count() + 2 * twos.count() + 4 * fours.iter().sum::<u64>()
+}
+
+/// Adds two lines to `sum`, bit by bit, and returns the carries.
+#[inline(always)]
+fn add(sum: &mut Line, a: Line, b: Line) -> Line {
+    let carries = a & b | *sum & (a ^ b);
+    *sum = *sum ^ a ^ b;
+    carries
 }

@@ -85,15 +85,19 @@ impl<V: Vector> Heaps<V> {
             has[t as usize] = all;
         }
         for first in (ZERO + 1..end).step_by(BLOCK) {
-            // First the moves that leave the block,
+            // First the moves that leave the block, of which the furthest reach only its first heaps,
             let (mut left_wins, mut right_wins) = ([none; BLOCK], [none; BLOCK]);
             let earlier = &self.right_loses[first - WIDTH..first];
-            for back in (1..WIDTH + 1).rev() {
+            for far in 0..BLOCK - 1 {
+                for heap in 0..far + 1 {
+                    left_wins[heap] =
+                        left_wins[heap] | holders[WIDTH - far + heap - 1] & earlier[far];
+                }
+            }
+            for far in BLOCK - 1..WIDTH {
                 for heap in 0..BLOCK {
-                    if back + heap <= WIDTH {
-                        left_wins[heap] =
-                            left_wins[heap] | holders[back + heap - 1] & earlier[WIDTH - back];
-                    }
+                    left_wins[heap] =
+                        left_wins[heap] | holders[WIDTH - far + heap - 1] & earlier[far];
                 }
             }
             for &t in large.iter().rev() {
