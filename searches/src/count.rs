@@ -1,11 +1,15 @@
 //! Large counts as users type them.
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
-#[error("write a whole number from 0 to 2^64 - 1, as in 5000, 2.5e3 or 10^18")]
-pub struct NotACount;
+pub enum CountError {
+    #[error("write a whole number from 0 to 2^64 - 1, as in 5000, 2.5e3 or 10^18")]
+    Malformed,
+    #[error("it is at most {}", u32::MAX)]
+    TooLarge,
+}
 
 /// Reads a number of heaps or steps, exactly.
-pub fn count(text: &str) -> Result<u64, NotACount> {
+pub fn count(text: &str) -> Result<u64, CountError> {
     let text = text.trim().replace('_', "").replace("**", "^");
     let read = || match (text.split_once('^'), text.split_once(['e', 'E'])) {
         (Some((base, exponent)), _) => {
@@ -20,7 +24,12 @@ pub fn count(text: &str) -> Result<u64, NotACount> {
         }
         _ => text.parse().ok(),
     };
-    read().ok_or(NotACount)
+    read().ok_or(CountError::Malformed)
+}
+
+/// A [`count`] below 2^32.
+pub fn small_count(text: &str) -> Result<u32, CountError> {
+    count(text)?.try_into().map_err(|_| CountError::TooLarge)
 }
 
 #[cfg(test)]
@@ -38,7 +47,7 @@ mod tests {
     #[test]
     fn nothing_is_rounded_or_wrapped() {
         for text in ["", "e3", ".e3", "-1", "2.5", "2.55e1", "1e-1", "2e19", "2^64", "2,500"] {
-            assert_eq!(count(text), Err(NotACount), "{text}");
+            assert_eq!(count(text), Err(CountError::Malformed), "{text}");
         }
     }
 }

@@ -132,7 +132,7 @@ fn a_hunt_agrees_with_a_sweep() {
 
 #[test]
 fn a_space_agrees_with_the_list_of_its_sets() {
-    for (max_move, bound) in [(10, 30), (33, 400), (64, 4096), (65, 4096)] {
+    for (max_move, bound) in [(7, 9), (10, 30), (20, 60), (33, 400), (64, 4096), (65, 4096)] {
         for rules in ["outcome --overshoot", "nim", "nim --overshoot"] {
             let common = format!("--sequence {rules} --max-steps {bound}");
             let ranges = format!("--param a=1..{max_move} --param b=1..{max_move}");
@@ -251,7 +251,12 @@ fn bad_flags_name_their_cause() {
         ("--max-move 999999 --size 500 --explore --sequence nim", "too much memory"),
         ("--family 1,2 --symmetric", "--symmetric does not go with"),
         ("--family size --param size=1..3", "name of a column"),
+        ("--family job --param job=1..3", "name of a column"),
+        ("--family a,b --param a=1..3,b=a..3", "relate parameters with --where"),
+        ("--max-move -5", "'-5' is not a whole number"),
+        ("--max-move 5 --explore --samples 1e10", "at most 4294967295"),
         ("--sets no/such/file", "cannot read no/such/file"),
+        ("--sets 2,5,7", "write --family '2,5,7'"),
     ] {
         let message = job(flags, &mut Local::default()).unwrap_err();
         assert!(message.contains(cause), "{flags}: {message}");

@@ -166,8 +166,9 @@ impl Periods {
         if let Some((flag, _)) = misplaced.into_iter().find(|&(_, is_given)| is_given) {
             return Err(ParameterError::NotForLists(flag));
         }
-        let is_column =
-            |name: &&String| tables::SET_COLUMNS.iter().any(|(c, _)| name.eq_ignore_ascii_case(c));
+        // Queries add the column `job`.
+        let columns = tables::SET_COLUMNS.iter().map(|&(column, _)| column).chain(["job"]);
+        let is_column = |name: &&String| columns.clone().any(|c| name.eq_ignore_ascii_case(c));
         if let Some(name) = list.parameters.iter().find(is_column) {
             return Err(ParameterError::ColumnName(name.clone()));
         }

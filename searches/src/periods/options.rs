@@ -3,7 +3,7 @@
 use super::DEFAULT_TOP;
 use super::rules::Sequence;
 use crate::Span;
-use crate::count::count;
+use crate::count::{count, small_count};
 use crate::set_list::SetListOptions;
 
 /// Find the subtraction sets with the longest periods
@@ -32,11 +32,11 @@ Examples:
 pub struct Options {
     /// The largest move of a set: a range such as 1..30, or one number. It goes up to 64, or to
     /// 1000000 with --size, --symmetric or --explore
-    #[arg(long, value_name = "A..B")]
+    #[arg(long, value_name = "A..B", allow_negative_numbers = true)]
     pub(super) max_move: Option<Span>,
 
     /// Only the sets with so many moves: a range, or one number
-    #[arg(long, value_name = "A..B")]
+    #[arg(long, value_name = "A..B", allow_negative_numbers = true)]
     pub(super) size: Option<Span>,
 
     /// Only the sets that have max S - s for each smaller move s
@@ -73,10 +73,12 @@ pub struct Options {
 
     /// The rounds of an exploration. A rerun with more goes on from the last
     #[arg(long, value_name = "N", default_value_t = 20, requires = "explore")]
+    #[arg(value_parser = small_count, allow_negative_numbers = true)]
     pub(super) rounds: u32,
 
     /// How many sets an exploration tries in each round
     #[arg(long, value_name = "N", default_value_t = 500, requires = "explore")]
+    #[arg(value_parser = small_count, allow_negative_numbers = true)]
     pub(super) samples: u32,
 
     /// Sample in every round of an exploration, and never vary a set

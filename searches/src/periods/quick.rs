@@ -35,14 +35,13 @@ struct Pass {
 pub fn pass(hunt: &Hunt, ranks: Range<u64>, unit: &mut dyn Unit) -> Result<Findings, SearchError> {
     let sets = hunt.source.open(|input| unit.input(input))?;
     let size = ranks.end - ranks.start;
-    let lanes = hunt.source.narrow_space().zip(patience(hunt));
     let mut pass = match unit.resumed() {
         Some(checkpoint) => postcard::from_bytes(&checkpoint).map_err(SearchError::damaged)?,
         None => Pass { ranks, ..Pass::default() },
     };
     while !pass.ranks.is_empty() || !pass.stragglers.is_empty() {
-        if let Some((space, patience)) = lanes.filter(|_| pass.stragglers.is_empty()) {
-            pass.play_batch(hunt, space, patience)?;
+        if let Some(space) = hunt.source.narrow_space().filter(|_| pass.stragglers.is_empty()) {
+            pass.play_batch(hunt, space)?;
         } else if let Some(rank) = pass.stragglers.pop().or_else(|| pass.ranks.next()) {
             let moves = sets.get(rank)?;
             let question = hunt.question.within(budget(hunt.question.sequence, &moves));
@@ -77,16 +76,14 @@ pub fn is_brief(question: Question) -> bool {
     question.max_steps <= QUICK_STEPS
 }
 
-/// A patience with which whatever the lanes solve is within the bound, if there is one.
-fn patience(hunt: &Hunt) -> Option<u32> {
-    // Past this, a set is sooner played by itself.
-    let worthwhile = if hunt.question.sequence == Sequence::Nim { 1 << 14 } else { 1 << 16 };
-    let patience = (hunt.question.max_steps / 4).min(worthwhile) as u32;
-    (patience >= Batch::LEAST_PATIENCE).then_some(patience)
+/// The steps that a set gets in the vector lanes. Past these, it is sooner played by itself.
+fn lane_steps(question: Question) -> u32 {
+    let worthwhile = if question.sequence == Sequence::Nim { 1 << 15 } else { 1 << 17 };
+    question.max_steps.min(worthwhile) as u32
 }
 
 impl Pass {
-    fn play_batch(&mut self, hunt: &Hunt, space: Space, patience: u32) -> Result<(), SearchError> {
+    fn play_batch(&mut self, hunt: &Hunt, space: Space) -> Result<(), SearchError> {
         let ranks = self.ranks.start..self.ranks.end.min(self.ranks.start + BATCH);
         self.ranks.start = ranks.end;
         let batch = Batch {
@@ -94,7 +91,7 @@ impl Pass {
             max_move: space.max_move,
             sequence: hunt.question.sequence,
             overshoot: hunt.question.overshoot,
-            patience,
+            max_steps: lane_steps(hunt.question),
         };
         let periods = batch.periods(VectorPath::chosen().map_err(SearchError::bad_input)?);
 

@@ -21,7 +21,7 @@ pub enum Sequence {
     #[value(help = "Who wins from each heap")]
     Outcome,
     /// The least value to which no move leads.
-    #[value(help = "The nim-value of each heap")]
+    #[value(help = "The nim-value of each heap", alias = "grundy")]
     Nim,
 }
 

@@ -116,15 +116,21 @@ proptest! {
     }
 
     #[test]
-    fn a_batch_follows_the_rules(cube in cubes(), sequence in sequences(), overshoot: bool) {
-        let (sets, patience) = (cube.sets().take(70).collect::<Vec<_>>(), Batch::LEAST_PATIENCE);
-        let batch = Batch { sets: &sets, max_move: cube.max_move(), sequence, overshoot, patience };
+    fn a_batch_follows_the_rules(
+        cube in cubes(),
+        sequence in sequences(),
+        overshoot: bool,
+        max_steps in prop_oneof![Just(4096), 1..40_u32, 1..400_u32],
+    ) {
+        let sets: Vec<_> = cube.sets().take(70).collect();
+        let batch = Batch { sets: &sets, max_move: cube.max_move(), sequence, overshoot, max_steps };
         let periods: Vec<_> = VectorPath::available().into_iter().map(|p| batch.periods(p)).collect();
         for (index, &set) in sets.iter().enumerate() {
             let rules = Rules { moves: MoveSet::from_bits(set).unwrap(), overshoot };
-            let cycle = Cycle::find(&rules, sequence, (4 * patience).into()).unwrap();
+            let cycle = Cycle::find(&rules, sequence, max_steps.into()).unwrap();
             for period in periods.iter().map(|periods| u64::from(periods[index])) {
-                let may_give_up = cycle.is_none_or(|cycle| cycle.steps() > (4 * batch.max_move).into());
+                let is_short = cycle.is_some_and(|cycle| cycle.steps() <= (4 * batch.max_move).into());
+                let may_give_up = max_steps < 4096 || !is_short;
                 let is_right = cycle.is_some_and(|cycle| cycle.period == period);
                 prop_assert!(is_right || period == 0 && may_give_up, "{}", rules.moves);
             }

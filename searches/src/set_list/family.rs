@@ -30,6 +30,8 @@ pub enum ParameterError {
     Name(String),
     #[error(transparent)]
     Range(#[from] SpanError),
+    #[error("the ends of a range are numbers; relate parameters with --where, as in --where 'a<b'")]
+    Formula,
     #[error("a parameter goes up to {}", MoveSet::MOVE_LIMIT)]
     TooLarge,
 }
@@ -39,6 +41,9 @@ impl FromStr for Parameter {
 
     fn from_str(text: &str) -> Result<Self, ParameterError> {
         let (name, range) = text.split_once('=').ok_or(ParameterError::NoRange)?;
+        if range.split('.').any(|end| end.trim().starts_with(char::is_alphabetic)) {
+            return Err(ParameterError::Formula);
+        }
         let (name, range) = (name.trim().to_owned(), range.parse::<Span>()?);
         if !name.starts_with(|c: char| c.is_ascii_alphabetic())
             || !name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')

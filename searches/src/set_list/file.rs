@@ -21,6 +21,8 @@ const SET_NAMES: [&str; 7] =
 pub(super) enum FileError {
     #[error("cannot read {0}")]
     Unreadable(String, #[source] io::Error),
+    #[error("--sets takes a file, and none is called {0}; for this one set, write --family '{0}'")]
+    NotAFile(String),
     #[error("{0} is over {MEGABYTE_LIMIT} MB; split it over several jobs")]
     TooLarge(String),
     #[error("{0} is not text; save it as CSV or plain text")]
@@ -74,6 +76,9 @@ pub(super) fn read(path: &Path) -> Result<SetList, FileError> {
     };
     let (mut bytes, limit) = (Vec::new(), MEGABYTE_LIMIT * 1_000_000);
     match source.and_then(|source| source.take(limit + 1).read_to_end(&mut bytes)) {
+        Err(_) if !path.exists() && name.parse::<MoveSet>().is_ok() => {
+            Err(FileError::NotAFile(name))
+        }
         Err(error) => Err(FileError::Unreadable(name, error)),
         Ok(length) if length as u64 > limit => Err(FileError::TooLarge(name)),
         Ok(_) => parse(name, &bytes),

@@ -32,7 +32,7 @@ pub(crate) struct SetListOptions {
     family: Option<String>,
 
     /// A parameter of the family and its range, such as s=1..30. Give one for each parameter
-    #[arg(long, value_name = "NAME=A..B")]
+    #[arg(long, value_name = "NAME=A..B", value_delimiter = ',')]
     param: Vec<Parameter>,
 
     /// Keep the family's sets whose parameters pass a test, such as 'a<b and gcd(a,b)=1'

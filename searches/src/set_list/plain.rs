@@ -1,6 +1,7 @@
 //! Sets in plain text: in brackets, or bare and one to a line, below any headings.
 
 use super::file::{Add, Located, Problem};
+use crate::count::count;
 use crate::{MoveSet, MoveSetError};
 
 pub const NESTING_LIMIT: usize = 4;
@@ -222,6 +223,15 @@ fn read_moves(text: &str) -> Result<Vec<u32>, Problem> {
 }
 
 fn read_move(word: &str) -> Result<u32, Problem> {
+    // NumPy writes 12 as 1.200e+01. But 1.2E+03 may be a spreadsheet's rounding of 1234.
+    if let Some((digits, exponent)) = word.split_once(['e', 'E'])
+        && exponent.parse().is_ok_and(|exponent: usize| {
+            exponent <= digits.split_once('.').map_or(0, |(_, fraction)| fraction.len())
+        })
+        && let Ok(whole) = count(word)
+    {
+        return Ok(whole.to_string().parse::<MoveSet>()?.max_move());
+    }
     // Spreadsheets write 7 as 7.0, but 7.000 may be seven thousand.
     let whole = word.strip_suffix(".0").or(word.strip_suffix(".00")).unwrap_or(word);
     if whole.len() == 3 && whole.starts_with('0') {

@@ -75,10 +75,12 @@ Examples:
 pub struct Options {
     /// The largest move of a set, from 1 to 64: 1..12 is every non-empty subset of 1..12
     #[arg(long, value_name = "A..B", conflicts_with_all = ["sets", "family"])]
+    #[arg(allow_negative_numbers = true)]
     max_move: Option<Span>,
 
     /// Keep the sets with this many moves: a range such as 2..3, or one number
     #[arg(long, value_name = "A..B", conflicts_with_all = ["sets", "family"])]
+    #[arg(allow_negative_numbers = true)]
     size: Option<Span>,
 
     #[command(flatten)]

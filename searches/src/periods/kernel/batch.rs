@@ -13,15 +13,13 @@ pub struct Batch<'a> {
     pub max_move: u32,
     pub sequence: Sequence,
     pub overshoot: bool,
-    /// From [`LEAST_PATIENCE`](Self::LEAST_PATIENCE) to 2^24. A set whose period is found has a
-    /// preperiod and period of at most four times this in all.
-    pub patience: u32,
+    /// From 1 to 2^24. A period is found only if preperiod + period is at most this, though it may
+    /// be missed even then.
+    pub max_steps: u32,
 }
 
 impl Batch<'_> {
     pub const MOVE_LIMIT: u32 = 64;
-    /// This covers the longest round of jumps, twice over.
-    pub const LEAST_PATIENCE: u32 = 1024;
 
     /// The period of each set, or 0 where it was not found.
     pub fn periods(self, path: VectorPath) -> Vec<u32> {

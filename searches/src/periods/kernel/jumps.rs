@@ -49,7 +49,8 @@ struct Games<V> {
     /// `won`, as it was `age` heaps ago.
     copy: V,
     age: V,
-    /// The age past which the copy is renewed. It more than doubles each time.
+    /// The age past which the copy is renewed. Each renewal adds the age, so this is
+    /// its first value plus the heap of the copy.
     lifetime: V,
 }
 
@@ -88,7 +89,10 @@ struct Queue<'a, V: Lanes> {
     done_periods: &'a mut [V::Word],
     done: usize,
     first_lifetime: V,
+    /// The lifetime past which a set is given up.
     patience: V,
+    /// The most that lifetime + age may be for a cycle to be within the bound.
+    allowance: V,
 }
 
 impl<'a, V: Lanes> Queue<'a, V> {
@@ -103,6 +107,8 @@ impl<'a, V: Lanes> Queue<'a, V> {
             moves[place] =
                 Word::truncate(u128::from(set.reverse_bits()) << 64 >> (128 - V::Word::BITS));
         }
+        let first_lifetime = 2 * batch.max_move;
+        let shift = if batch.overshoot { batch.max_move + 1 } else { 0 };
         Self {
             moves,
             tickets,
@@ -110,8 +116,9 @@ impl<'a, V: Lanes> Queue<'a, V> {
             done_tickets,
             done_periods,
             done: 0,
-            first_lifetime: splat((2 * batch.max_move).into()),
-            patience: splat(batch.patience.into()),
+            first_lifetime: splat(first_lifetime.into()),
+            patience: splat((first_lifetime + batch.max_steps / 2).into()),
+            allowance: splat((first_lifetime + batch.max_steps - shift).into()),
         }
     }
 
@@ -120,6 +127,8 @@ impl<'a, V: Lanes> Queue<'a, V> {
     fn replace_finished(&mut self, games: &mut Games<V>) {
         let zero = splat::<V>(0);
         let period = zero.replace_where(games.won.equals(games.copy), games.age);
+        let is_late = games.lifetime.add(games.age).exceeds(self.allowance, all::<V>());
+        let period = period.replace_where(is_late, zero);
         let tired = games.lifetime.exceeds(self.patience, all::<V>());
         let free = games.won.replace_where(tired, games.copy).equals(games.copy);
 

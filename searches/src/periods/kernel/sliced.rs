@@ -21,20 +21,21 @@ pub fn periods<V: Lanes>(batch: Batch<'_>) -> Vec<u32> {
     let mut periods = vec![0; batch.sets.len()];
     let mut waiting: Vec<usize> = (0..batch.sets.len()).collect();
     let mut board = Board::<V>::new(batch);
-    let mut heaps = 5 * batch.max_move as usize;
-    while heaps <= 4 * batch.patience as usize {
+    // The last max S heaps repeat earlier ones, so they are no part of preperiod + period.
+    let most = (batch.max_steps + batch.max_move - 1) as usize;
+    let mut heaps = most.min(5 * batch.max_move as usize);
+    loop {
         for places in waiting.chunks(V::LANES * V::Word::BITS as usize) {
             board.deal(places);
             board.play(heaps);
             board.read_periods(places, &mut periods);
         }
         waiting.retain(|&place| periods[place] == 0);
-        if waiting.len() < FEW {
-            break;
+        if waiting.len() < FEW || heaps == most {
+            return periods;
         }
-        heaps = heaps * 5 / 2;
+        heaps = most.min(heaps * 5 / 2);
     }
-    periods
 }
 
 /// A vector's worth of games. Set number i is bit i / LANES of lane i % LANES.
