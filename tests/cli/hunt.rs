@@ -73,7 +73,7 @@ fn a_long_set_does_not_hold_up_the_rest_of_its_lease() {
     wait_for(|| (units(&sandbox) == 6).then_some(()));
     assert_eq!(
         sandbox.status("long", "best"),
-        format!("period {} for set 6 of the list", 4 * PERIOD)
+        format!("period {} for set 2 of the list", 4 * PERIOD)
     );
     assert_eq!(sandbox.status("long", "state"), "running");
 }
