@@ -47,10 +47,11 @@ pub fn explore() -> Result<()> {
     const ROUNDS: u32 = 20;
 
     let longest = |cost: &Cost| cost.rows[0]["longest_found"].parse::<f64>();
-    for max_move in [50, 70] {
+    // Long periods are mostly those of sparse sets, so the second space helps sampling.
+    for space in ["70", "70 --size 1..9"] {
         let (mut by_tries, mut by_time) = (Vec::new(), Vec::new());
         for seed in 1..=SEEDS {
-            let job = format!("periods --max-move {max_move} --explore --seed {seed}");
+            let job = format!("periods --max-move {space} --explore --seed {seed}");
             let sample =
                 |rounds| median_run(&format!("{job} --sample-only --rounds {rounds}"), &[], 1);
             let explored = median_run(&format!("{job} --rounds {ROUNDS}"), &[], 1)?;
@@ -62,7 +63,7 @@ pub fn explore() -> Result<()> {
             }
             by_time.push(longest(&explored)? / longest(&sampled)?);
         }
-        println!("  max S = {max_move}, the longest period of exploring over that of sampling:");
+        println!("  --max-move {space}, the longest period of exploring over that of sampling:");
         for (budget, mut ratios) in [("equal tries", by_tries), ("equal CPU time", by_time)] {
             ratios.sort_by(f64::total_cmp);
             let median = ratios[ratios.len() / 2];

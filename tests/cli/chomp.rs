@@ -80,7 +80,7 @@ fn solve_looks_up_a_finished_job_in_either_orientation() {
 fn boards_that_cannot_be_solved_are_refused_at_once() {
     let sandbox = Sandbox::new();
     sandbox.refuses("run chomp --rows 0 --cols 5", "row");
-    sandbox.refuses("solve chomp 3,5", "longer");
+    sandbox.refuses("solve chomp 3,5", "longest first");
     sandbox.refuses("run chomp --rows 40 --cols 40", "positions");
     sandbox.refuses("run chomp --rows 4 --cols 2000 --memory 10MB", "of memory");
 }
