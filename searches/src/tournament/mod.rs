@@ -32,6 +32,7 @@ use self::plan::RoundRobin;
 use self::players::{Listing, Players};
 use self::solve::Partizan;
 use self::tables::Finished;
+use crate::count::count;
 use crate::set_list::SetListOptions;
 use crate::{MoveSet, Span};
 
@@ -74,10 +75,12 @@ Examples:
 pub struct Options {
     /// The largest move of a set, from 1 to 64: 1..12 is every non-empty subset of 1..12
     #[arg(long, value_name = "A..B", conflicts_with_all = ["sets", "family"])]
+    #[arg(allow_negative_numbers = true)]
     max_move: Option<Span>,
 
     /// Keep the sets with this many moves: a range such as 2..3, or one number
     #[arg(long, value_name = "A..B", conflicts_with_all = ["sets", "family"])]
+    #[arg(allow_negative_numbers = true)]
     size: Option<Span>,
 
     #[command(flatten)]
@@ -96,7 +99,8 @@ struct Play {
     overshoot: bool,
 
     /// How many heaps to search for the period of a pair before calling it unresolved
-    #[arg(long, value_name = "N", default_value_t = DEFAULT_MAX_STEPS)]
+    #[arg(long, value_name = "N", value_parser = count, default_value_t = DEFAULT_MAX_STEPS)]
+    #[arg(allow_negative_numbers = true)]
     max_steps: u64,
 }
 
