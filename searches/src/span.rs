@@ -49,6 +49,11 @@ impl Span {
     pub fn numbers(self) -> RangeInclusive<u64> {
         self.first..=self.last
     }
+
+    /// What stands before and after the dots, if there are any.
+    pub(crate) fn ends(text: &str) -> Option<(&str, &str)> {
+        ["..=", "...", ".."].iter().find_map(|dots| text.split_once(dots))
+    }
 }
 
 impl FromStr for Span {
@@ -59,8 +64,7 @@ impl FromStr for Span {
             "" => Err(SpanError::MissingEnd),
             end => end.parse().map_err(|_| SpanError::NotANumber(end.to_owned())),
         };
-        let ends = ["..=", "...", ".."].iter().find_map(|dots| text.split_once(dots));
-        let (first, last) = ends.unwrap_or((text, text));
+        let (first, last) = Self::ends(text).unwrap_or((text, text));
         Self::new(number(first)?, number(last)?)
     }
 }

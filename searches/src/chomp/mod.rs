@@ -18,6 +18,7 @@ mod tables;
 #[cfg(test)]
 mod tests;
 mod thin;
+mod values;
 #[allow(unsafe_code)]
 mod vector;
 
@@ -26,6 +27,7 @@ use serde::{Deserialize, Serialize};
 
 use self::board::Board;
 use self::method::Method;
+pub(crate) use self::values::ChompValues;
 
 /// The `chomp` search: every position of at most `rows` rows and `cols` columns.
 ///

@@ -1,0 +1,40 @@
+//! Reading the text of a user's file.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use nimgrid_shared::decode_text;
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum TextError {
+    #[error("cannot read {0}")]
+    Unreadable(String, #[source] io::Error),
+    #[error("{0} is over the limit of {1} MB")]
+    TooLarge(String, u64),
+    #[error("{0} is not text; save it as CSV or plain text")]
+    NotText(String),
+}
+
+/// What messages call a file, or standard input for `-`, and its text.
+pub(crate) fn read(path: &Path, megabytes: u64) -> Result<(String, String), TextError> {
+    let (name, source): (_, io::Result<Box<dyn Read>>) = match path.to_str() {
+        Some("-") => ("standard input".to_owned(), Ok(Box::new(io::stdin()))),
+        _ => (path.display().to_string(), File::open(path).map(|file| Box::new(file) as _)),
+    };
+    let (mut bytes, limit) = (Vec::new(), megabytes * 1_000_000);
+    match source.and_then(|source| source.take(limit + 1).read_to_end(&mut bytes)) {
+        Err(error) => Err(TextError::Unreadable(name, error)),
+        Ok(length) if length as u64 > limit => Err(TextError::TooLarge(name, megabytes)),
+        Ok(_) => decode(&name, &bytes).map(|text| (name, text)),
+    }
+}
+
+pub(crate) fn decode(name: &str, bytes: &[u8]) -> Result<String, TextError> {
+    let text = decode_text(bytes);
+    if text.contains('\0') {
+        return Err(TextError::NotText(name.to_owned()));
+    }
+    // Joined files keep their byte-order marks, and old ones end with Ctrl-Z.
+    Ok(text.replace(['\u{feff}', '\u{1a}'], ""))
+}
