@@ -104,7 +104,8 @@ impl Board {
             names.iter().map(|name| find(name)).collect()
         };
         let text = text.trim();
-        let inside = words::BRACKETS.iter().find_map(|&(a, b)| text.strip_prefix(a)?.strip_suffix(b));
+        let inside =
+            words::BRACKETS.iter().find_map(|&(a, b)| text.strip_prefix(a)?.strip_suffix(b));
         let as_name = || known.get(text).map(|&element| vec![element]);
         match (read_list(text), inside.map(read_list)) {
             (Ok(elements), _) | (_, Some(Ok(elements))) => Ok(elements),
@@ -120,7 +121,8 @@ impl Board {
     pub fn position_under(&self, antichain: Vec<usize>) -> Result<Elements, NotationError> {
         let tops = self.order.set(antichain);
         for lower in tops.iter() {
-            let is_above = |&upper: &usize| upper != lower && self.order.above(lower).contains(upper);
+            let is_above =
+                |&upper: &usize| upper != lower && self.order.above(lower).contains(upper);
             if let Some(upper) = tops.iter().find(is_above) {
                 let [lower, upper] = [lower, upper].map(|element| quote(&self.names[element]));
                 return Err(NotationError::Related { lower, upper });

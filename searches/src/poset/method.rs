@@ -214,7 +214,8 @@ impl Reader<'_> {
             Table::General(owner, index) => {
                 let value = |position| {
                     let (piece, offset) = index.layout.locate(index.ranks.rank(position));
-                    let block = self.results.content(BlockId { owner: *owner, key: piece.into() })?;
+                    let block =
+                        self.results.content(BlockId { owner: *owner, key: piece.into() })?;
                     let size = index.layout.pieces[piece as usize].size;
                     Ok(Run::of_block(&block, size)?.get(offset).into())
                 };

@@ -11,6 +11,7 @@ mod method;
 mod numbers;
 mod order;
 mod plan;
+mod primes;
 mod ranks;
 mod read;
 mod rules;

@@ -94,7 +94,8 @@ impl Shape {
                         *step /= length;
                         Some((*step, length))
                     });
-                    let steps = steps.filter(|(step, length)| !(element / step).is_multiple_of(*length));
+                    let steps =
+                        steps.filter(|(step, length)| !(element / step).is_multiple_of(*length));
                     steps.map(|(step, _)| element - step).collect()
                 };
                 Ok(Order::new((0..size).map(lower).collect()))

@@ -18,7 +18,8 @@ const BATCH: usize = 1 << 22;
 
 pub(super) const POSITION: (&str, &str) = ("position", "its antichain: the maximal elements left");
 pub(super) const OUTCOME: (&str, &str) = ("outcome", "N if the player to move wins, or else P");
-pub(super) const GRUNDY: (&str, &str) = ("grundy", "the Sprague-Grundy value, if the game has them");
+pub(super) const GRUNDY: (&str, &str) =
+    ("grundy", "the Sprague-Grundy value, if the game has them");
 pub(super) const COUNT: (&str, &str) = ("count", "how many moves win");
 pub(super) const MOVES: (&str, &str) = ("moves", "the winning moves, with spaces between");
 
@@ -188,7 +189,8 @@ fn extension(
     results: &dyn Results,
     sink: &mut RowSink<'_>,
 ) -> Result<(), SearchError> {
-    let (small_values, large_values) = (small_method.reader(results)?, large_method.reader(results)?);
+    let (small_values, large_values) =
+        (small_method.reader(results)?, large_method.reader(results)?);
     each_batch(large, BATCH / large.size(), |batch| {
         let [a, b] = [0, 1].map(|power| {
             let layer = |position: &Elements| {

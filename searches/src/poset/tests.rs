@@ -1,0 +1,180 @@
+//! The kernel, its numbering and its readers against the plain rules.
+
+use std::collections::HashSet;
+
+use nimgrid_shared::{Local, Part};
+use proptest::prelude::*;
+
+use super::block::Run;
+use super::census::{MOST_POSITIONS, ranks_of, sampled_log10};
+use super::elements::Elements;
+use super::kernel::Kernel;
+use super::method::{Method, Reading};
+use super::order::{Order, Shape};
+use super::plan::{Scoring, Values};
+use super::rules::Play;
+use crate::VectorPath;
+pub(super) use crate::chomp::tests::seeded;
+
+/// Posets from antichains to near chains, half of them with a least element.
+fn posets(most: u32) -> impl Strategy<Value = Shape> {
+    (1..=most, 0.0..0.35, any::<bool>(), any::<u64>()).prop_map(|(size, density, rooted, seed)| {
+        let mut random = oorandom::Rand32::new(seed);
+        // Elements far apart are always related, which bounds the width.
+        let mut is_below = |x: u32, y: u32| {
+            rooted && y == 0 || x - y > 11 || f64::from(random.rand_float()) < density
+        };
+        let lower = (0..size).map(|x| (0..x).filter(|&y| is_below(x, y)).collect());
+        Order::new(lower.collect()).shape()
+    })
+}
+
+/// Solves a part out of order, and checks its findings and every value that it keeps.
+fn check_part(part: &Values, play: Play) {
+    let (order, index) = (part.shape.order().unwrap(), part.index().unwrap());
+    let mut plain = order.plain_values(play);
+    if part.scoring == Scoring::Outcomes {
+        plain.values_mut().for_each(|value| *value = u32::from(*value > 0));
+    }
+    let mut local = Local::unruly(3);
+    let findings = local.solve(part).unwrap();
+    let results: &dyn nimgrid_shared::Results = &local;
+    let pieces = 0..index.layout.pieces.len() as u64;
+    let blocks: Vec<_> = pieces.map(|key| results.block(part, key).unwrap()).collect();
+    for (position, &value) in &plain {
+        let (piece, offset) = index.layout.locate(index.ranks.rank(position));
+        let size = index.layout.pieces[piece as usize].size;
+        assert!(size <= part.piece as usize);
+        let kept = Run::of_block(&blocks[piece as usize], size).unwrap().get(offset);
+        assert_eq!(u32::from(kept), value, "{position:?} in {part:?}");
+    }
+    let all = order.all();
+    let openings = order.options(&all, play).filter(|(_, left)| plain[left] == 0);
+    assert_eq!(findings.openings, openings.map(|(x, _)| x as u32).collect::<Vec<_>>());
+    assert_eq!(findings.value.map(u32::from), Some(plain[&all]));
+    assert_eq!(findings.p_positions + 1, plain.values().filter(|&&v| v == 0).count() as u64);
+    assert_eq!(part.estimate().unwrap().size + 1, plain.len() as u128);
+}
+
+/// Solves a whole poset as one slab on every vector path.
+fn check_paths(shape: &Shape) {
+    let order = shape.order().unwrap();
+    let (ranks, plain) = (ranks_of(&order).unwrap(), order.plain_values(Play::Normal));
+    let mut values = vec![0; plain.len()];
+    plain.iter().for_each(|(position, &value)| values[ranks.rank(position) as usize] = value);
+    let part = Values { shape: shape.clone(), scoring: Scoring::Normal, slab: 400, piece: 1 << 23 };
+    let index = part.index().unwrap();
+    for path in VectorPath::available() {
+        let no_blocks = |keys: &[u64]| {
+            assert_eq!(keys, []);
+            Ok(Vec::new())
+        };
+        let kernel = (&mut Kernel::default(), path);
+        let draft = part.solve_piece(&index, 0, kernel, 1 << 20, no_blocks).unwrap();
+        let found: Vec<u32> = (0..values.len()).map(|rank| draft.run().get(rank).into()).collect();
+        assert_eq!(found, values, "{path}");
+    }
+}
+
+/// Checks what users are told of every position, whichever method is chosen.
+fn check_method(shape: &Shape, play: Play) {
+    let order = shape.order().unwrap();
+    let plain = order.plain_values(play);
+    let method = Method::choose(shape, Reading::of(shape, play), MOST_POSITIONS).unwrap();
+    let mut local = Local::default();
+    method.solve(&mut local).unwrap();
+    let positions: Vec<Elements> = order.positions_in(order.all()).collect();
+    let analyses = method.reader(&local).unwrap().analyse(&order, &positions).unwrap();
+    let has_values = play == Play::Normal || shape.has_least_element();
+    for (position, analysis) in positions.iter().zip(&analyses) {
+        let winning = order.options(position, play).filter(|(_, left)| plain[left] == 0);
+        assert_eq!(analysis.winning, winning.map(|(x, _)| x).collect::<Vec<_>>());
+        assert_eq!(analysis.verdict.lost, plain[position] == 0);
+        assert_eq!(analysis.verdict.grundy, has_values.then_some(plain[position]));
+    }
+    let summary = method.summary(&order, &local).unwrap().unwrap();
+    assert_eq!(Some(&summary.opening), analyses.last());
+    assert_eq!(summary.p_positions, analyses.iter().filter(|a| a.verdict.lost).count() as u64);
+}
+
+proptest! {
+    #![proptest_config(seeded(100))]
+
+    #[test]
+    fn every_split_agrees_with_the_rules(shape in posets(40), slab in 0..11, factor in 1..9_u32) {
+        let misere = if shape.has_least_element() { Scoring::Poisoned } else { Scoring::Outcomes };
+        for (scoring, play) in [(Scoring::Normal, Play::Normal), (misere, Play::Misere)] {
+            let (slab, piece) = (1 << slab, factor << slab);
+            check_part(&Values { shape: shape.clone(), scoring, slab, piece }, play);
+        }
+    }
+
+    #[test]
+    fn every_vector_path_agrees_with_the_rules(shape in posets(40)) {
+        check_paths(&shape);
+    }
+
+    #[test]
+    fn readers_agree_with_the_rules_in_both_plays(shape in posets(24)) {
+        check_method(&shape, Play::Misere);
+        check_method(&shape, Play::Normal);
+    }
+
+    #[test]
+    fn positions_are_the_down_sets_and_ranks_leave_no_gaps(shape in posets(11)) {
+        let order = shape.order().unwrap();
+        let set = |bits: u32| order.set((0..order.size()).filter(|x| bits >> x & 1 == 1));
+        let subsets = (1..1 << order.size()).map(set);
+        let down_sets: HashSet<_> = subsets.filter(|s| order.down_set(s.clone()) == *s).collect();
+        let (ranks, positions) = (ranks_of(&order).unwrap(), order.positions_in(order.all()));
+        let positions: Vec<Elements> = positions.collect();
+        prop_assert!(positions.iter().map(|p| ranks.rank(p)).eq(1..=ranks.positions()));
+        prop_assert_eq!(HashSet::from_iter(positions), down_sets);
+    }
+
+    #[test]
+    fn parents_are_the_positions_one_move_back(shape in posets(12), pick: prop::sample::Index) {
+        let order = shape.order().unwrap();
+        let positions: Vec<Elements> = order.positions_in(order.all()).collect();
+        let child = pick.get(&positions);
+        let mut parents: Vec<_> = order.parents(child).collect();
+        for position in &positions {
+            for (taken, _) in order.options(position, Play::Normal).filter(|(_, p)| p == child) {
+                let found = parents.iter().position(|parent| *parent == (taken, position.clone()));
+                parents.swap_remove(found.unwrap());
+            }
+        }
+        prop_assert_eq!(parents, []);
+    }
+}
+
+#[test]
+fn values_over_a_byte_are_kept_whole() {
+    for (lengths, slab) in [(vec![700], 100), (vec![140, 2], 300)] {
+        let shape = Shape::Chains(lengths);
+        check_part(&Values { shape, scoring: Scoring::Poisoned, slab, piece: 2 * slab }, Play::Misere);
+    }
+    // Two heaps of Nim, whose value is the exclusive or of their sizes.
+    let lower = (0..330).map(|x| Vec::from_iter((x != 0 && x != 300).then(|| x - 1)));
+    let shape = Shape::Covers(lower.collect());
+    check_paths(&shape);
+    let part = Values { shape, scoring: Scoring::Normal, slab: 500, piece: 2000 };
+    assert_eq!(Local::default().solve(&part).unwrap().value, Some(300 ^ 30));
+}
+
+#[test]
+fn chomp_solves_two_chains_as_the_rules_do() {
+    for lengths in [[2, 2], [7, 3], [6, 6], [30, 2]] {
+        check_method(&Shape::Chains(lengths.into()), Play::Misere);
+        check_method(&Shape::Chains(lengths.into()), Play::Normal);
+    }
+}
+
+#[test]
+fn sampled_sizes_are_near_the_true_ones() {
+    // The seventh Dedekind number, and MacMahon's count of plane partitions in a cube.
+    for (lengths, size) in [(vec![2; 7], 2.414_682e12), (vec![8; 3], 5.055_160e21_f64)] {
+        let log = sampled_log10(&Shape::Chains(lengths).order().unwrap());
+        assert!((log - size.log10()).abs() < 0.3, "{log} for {size}");
+    }
+}

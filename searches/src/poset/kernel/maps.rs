@@ -12,9 +12,16 @@ pub(in crate::poset) const MOST_BYTES: usize = 96 << 20;
 /// Takes each down-set of a node to its intersection with the open elements of a node within it.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Map {
-    Same { size: u32 },
-    Constant { size: u32 },
-    Table { start: u32, size: u32 },
+    Same {
+        size: u32,
+    },
+    Constant {
+        size: u32,
+    },
+    Table {
+        start: u32,
+        size: u32,
+    },
     /// The place of its [`Halves`].
     Split(u32),
 }

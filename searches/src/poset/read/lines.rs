@@ -81,7 +81,9 @@ pub(super) fn read(text: &str, relation: &mut Relation) -> Result<(), Mistake> {
         line.add_to(relation).map_err(|problem| problem.on(line.number))?;
         if may_be_title && line.split != Split::Signs {
             let (number, text) = (line.number, quote(line.text));
-            tracing::warn!("line {number}, {text}, is part of the poset; if it is a title, start it with #");
+            tracing::warn!(
+                "line {number}, {text}, is part of the poset; if it is a title, start it with #"
+            );
         }
     }
     Ok(())
@@ -121,21 +123,27 @@ impl<'a> Line<'a> {
         if start.starts_with(['#', '%']) || start.starts_with("//") || start.starts_with("sep=") {
             return Ok(None);
         }
-        let is_comment = |&(place, c): &(usize, char)| c == '#' && text[..place].ends_with([' ', '\t']);
+        let is_comment =
+            |&(place, c): &(usize, char)| c == '#' && text[..place].ends_with([' ', '\t']);
         let mut exposed = words::exposed(text).ok_or(Problem::Quote)?;
         let end = exposed.iter().find(|c| is_comment(c)).map_or(text.len(), |&(place, _)| place);
         let text = &text[..end];
         exposed.retain(|&(place, _)| place < end);
 
-        let mut line = Self { number, text: text.trim(), split: Split::Signs, words: vec![], signs: vec![] };
+        let mut line =
+            Self { number, text: text.trim(), split: Split::Signs, words: vec![], signs: vec![] };
         let mut start = 0;
         for &(place, _) in &exposed {
             // In `-2<-1` the minus belongs to the number.
             let is_here = |sign: &str| {
                 let after = text[place..].strip_prefix(sign);
-                after.is_some_and(|after| sign != "<-" || !after.starts_with(|c: char| c.is_ascii_digit()))
+                after.is_some_and(|after| {
+                    sign != "<-" || !after.starts_with(|c: char| c.is_ascii_digit())
+                })
             };
-            if place >= start && let Some(&(sign, rises, is_weak)) = SIGNS.iter().find(|s| is_here(s.0)) {
+            if place >= start
+                && let Some(&(sign, rises, is_weak)) = SIGNS.iter().find(|s| is_here(s.0))
+            {
                 line.words.push(&text[start..place]);
                 line.signs.push((rises, is_weak));
                 start = place + sign.len();
@@ -145,7 +153,9 @@ impl<'a> Line<'a> {
             line.words.push(&text[start..]);
             for word in &mut line.words {
                 *word = word.trim_matches(|c: char| c.is_whitespace() || SEPARATORS.contains(&c));
-                let is_bare = |exposed: Vec<(usize, char)>| !exposed.iter().any(|(_, c)| SEPARATORS.contains(c));
+                let is_bare = |exposed: Vec<(usize, char)>| {
+                    !exposed.iter().any(|(_, c)| SEPARATORS.contains(c))
+                };
                 if word.is_empty() {
                     return Err(Problem::Sign);
                 } else if !words::exposed(word).is_some_and(is_bare) {

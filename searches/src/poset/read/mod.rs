@@ -46,7 +46,9 @@ enum Problem {
     LongName(String),
     #[error("a quote is not closed")]
     Quote,
-    #[error("a sign such as < needs a name on each side; put a name that holds one in double quotes")]
+    #[error(
+        "a sign such as < needs a name on each side; put a name that holds one in double quotes"
+    )]
     Sign,
     #[error(
         "expected a name, or two as `a b` or `a < b`, but found {0}; put a name with spaces or \

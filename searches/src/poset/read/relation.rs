@@ -85,7 +85,8 @@ impl Listed {
         let mut numbers = vec![0; sequence.len()];
         (0..).zip(sequence).for_each(|(number, &element)| numbers[element] = number);
         let lower = |&element: &usize| {
-            let mut lower: Vec<u32> = self.lower[element].iter().map(|&x| numbers[x as usize]).collect();
+            let mut lower: Vec<u32> =
+                self.lower[element].iter().map(|&x| numbers[x as usize]).collect();
             lower.sort_unstable();
             lower
         };
@@ -104,7 +105,9 @@ impl Listed {
         let (mut visits, mut sequence) = (vec![Visit::Ahead; self.names.len()], Vec::new());
         for start in starts {
             let mut path = vec![(start, self.lower[start].iter())];
-            while let Some((element, rest)) = path.last_mut().filter(|_| visits[start] != Visit::Done) {
+            while let Some((element, rest)) =
+                path.last_mut().filter(|_| visits[start] != Visit::Done)
+            {
                 visits[*element] = Visit::Begun;
                 match rest.next().map(|&lower| (lower as usize, visits[lower as usize])) {
                     Some((_, Visit::Done)) => {}
@@ -125,7 +128,8 @@ impl Listed {
     }
 
     fn cycle(&self, start: usize, others: impl Iterator<Item = usize>) -> Problem {
-        let shown = |element: usize| words::written(&self.names[element]).replace(char::is_control, " ");
+        let shown =
+            |element: usize| words::written(&self.names[element]).replace(char::is_control, " ");
         let mut steps: Vec<String> = [start].into_iter().chain(others).map(shown).collect();
         if steps.len() > SHOWN_STEPS {
             steps.splice(SHOWN_STEPS.., [format!("… ({} more)", steps.len() - SHOWN_STEPS)]);

@@ -102,7 +102,8 @@ impl Game for Solve {
         let answers = oracle.answers()?;
 
         let analysis = answers.analyse(&position)?;
-        let mut page = Page { board: &board, source: oracle.source(), text: String::new(), rows: vec![] };
+        let mut page =
+            Page { board: &board, source: oracle.source(), text: String::new(), rows: vec![] };
         page.position(&position, &analysis);
         if self.options {
             let moves = board.listed(position.iter()).into_iter();
@@ -115,7 +116,8 @@ impl Game for Solve {
             page.neighbours(("parent", "from"), &parents, &verdicts);
         }
         if let Some(target) = target {
-            let verdict = answers.verdicts([&target].into_iter().filter(|t| t.is_subset(&scope)))?;
+            let verdict =
+                answers.verdicts([&target].into_iter().filter(|t| t.is_subset(&scope)))?;
             page.target(&position, &target, verdict.first().copied());
         }
         let Page { mut text, rows, .. } = page;
@@ -150,7 +152,8 @@ fn read_elements(
     words: &[String],
 ) -> Result<Vec<usize>, Refusal> {
     let each: Result<Vec<_>, _> = words.iter().map(|word| board.read_elements(word)).collect();
-    let elements = each.map(|each| each.concat()).or_else(|_| board.read_elements(&words.join(" ")));
+    let elements =
+        each.map(|each| each.concat()).or_else(|_| board.read_elements(&words.join(" ")));
     elements.map_err(|error| Refusal::Notation(flag, error))
 }
 
@@ -166,7 +169,11 @@ fn read_position(
     position.map(Some).map_err(|error| Refusal::Notation(flag, error))
 }
 
-fn play_moves(board: &Board, mut position: Elements, words: &[String]) -> Result<Elements, Refusal> {
+fn play_moves(
+    board: &Board,
+    mut position: Elements,
+    words: &[String],
+) -> Result<Elements, Refusal> {
     for (number, element) in (1..).zip(read_elements(board, "--moves", words)?) {
         if !position.contains(element) {
             return Err(Refusal::Gone(number, quote(&board.names[element])));
@@ -216,7 +223,10 @@ impl Page<'_> {
     fn position(&mut self, position: &Elements, Analysis { verdict, winning }: &Analysis) {
         let board = self.board;
         let (antichain, left) = (board.write_position(position), position.len());
-        self.line(format!("The position {antichain} has {left} of {} elements.", board.order.size()));
+        self.line(format!(
+            "The position {antichain} has {left} of {} elements.",
+            board.order.size()
+        ));
         self.line(match verdict.lost {
             true => "The player to move loses: this is a P-position.",
             false => "The player to move wins: this is an N-position.",
@@ -245,8 +255,12 @@ impl Page<'_> {
             self.line(format!("  {:width$}  outcome  grundy  {heading}", "move"));
             for ((element, other), verdict) in neighbours.iter().zip(verdicts) {
                 let grundy = verdict.grundy.map(|value| value.to_string()).unwrap_or_default();
-                let (name, antichain) = (self.board.shown(*element), self.board.write_position(other));
-                self.line(format!("  {name:width$}  {:7}  {grundy:>6}  {antichain}", verdict.outcome()));
+                let (name, antichain) =
+                    (self.board.shown(*element), self.board.write_position(other));
+                self.line(format!(
+                    "  {name:width$}  {:7}  {grundy:>6}  {antichain}",
+                    verdict.outcome()
+                ));
                 self.row((relation, Some(*element)), other, Some(*verdict), None);
             }
         }
@@ -261,7 +275,10 @@ impl Page<'_> {
         let reason = match (taken, step(target, position), target.without(position).first()) {
             (Some(element), ..) => format!("is one move away: take {}", board.shown(element)),
             (_, Some(element), _) => {
-                format!("is not one move away, but taking {} leads from it to here", board.shown(element))
+                format!(
+                    "is not one move away, but taking {} leads from it to here",
+                    board.shown(element)
+                )
             }
             (.., Some(gone)) => format!("is not one move away: {} is gone", board.shown(gone)),
             _ if target == position => "is not one move away: it is this position".to_owned(),

@@ -59,7 +59,13 @@ impl<'a> Oracle<'a> {
             && method.is_finished(store)?
         {
             let (method, order) = (method.clone(), board.shape.order()?);
-            return Ok(Self { method, store, computed: None, order, members: all.iter().collect() });
+            return Ok(Self {
+                method,
+                store,
+                computed: None,
+                order,
+                members: all.iter().collect(),
+            });
         }
         let shape = if *scope == all { board.shape.clone() } else { board.order.restricted(scope) };
         let method = Method::choose(&shape, reading, MOST_POSITIONS)?;
@@ -104,7 +110,8 @@ impl Answers<'_> {
 
     pub fn analyse(&self, position: &Elements) -> Result<Analysis, SearchError> {
         let Oracle { order, members, .. } = self.oracle;
-        let mut analysis = self.reader.analyse(order, &[self.oracle.renumbered(position)])?.remove(0);
+        let mut analysis =
+            self.reader.analyse(order, &[self.oracle.renumbered(position)])?.remove(0);
         analysis.winning.iter_mut().for_each(|element| *element = members[*element]);
         Ok(analysis)
     }
