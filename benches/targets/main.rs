@@ -7,6 +7,7 @@ mod engine;
 mod leases;
 mod measure;
 mod periods;
+mod poset;
 mod report;
 
 type Group = fn() -> anyhow::Result<()>;
@@ -16,6 +17,8 @@ const GROUPS: &[(&str, Group)] = &[
     ("periods-workers", periods::workers),
     ("chomp-kernels", chomp::kernels),
     ("chomp-workers", chomp::workers),
+    ("poset-kernel", poset::kernel),
+    ("poset-workers", poset::workers),
     ("engine-start", engine::start),
     ("engine-leases", leases::throughput),
     ("engine-overhead", engine::overhead),

@@ -10,14 +10,14 @@ use nimgrid_shared::decode_text;
 pub(crate) enum TextError {
     #[error("cannot read {0}")]
     Unreadable(String, #[source] io::Error),
-    #[error("{0} is over the limit of {1} MB")]
+    #[error("{0} is over {1} MB; give a smaller file, or split it over several jobs")]
     TooLarge(String, u64),
     #[error("{0} is not text; save it as CSV or plain text")]
     NotText(String),
 }
 
-/// What messages call a file, or standard input for `-`, and its text.
-pub(crate) fn read(path: &Path, megabytes: u64) -> Result<(String, String), TextError> {
+/// What messages call a file, or standard input for `-`, and its content.
+pub(crate) fn read(path: &Path, megabytes: u64) -> Result<(String, Vec<u8>), TextError> {
     let (name, source): (_, io::Result<Box<dyn Read>>) = match path.to_str() {
         Some("-") => ("standard input".to_owned(), Ok(Box::new(io::stdin()))),
         _ => (path.display().to_string(), File::open(path).map(|file| Box::new(file) as _)),
@@ -26,7 +26,7 @@ pub(crate) fn read(path: &Path, megabytes: u64) -> Result<(String, String), Text
     match source.and_then(|source| source.take(limit + 1).read_to_end(&mut bytes)) {
         Err(error) => Err(TextError::Unreadable(name, error)),
         Ok(length) if length as u64 > limit => Err(TextError::TooLarge(name, megabytes)),
-        Ok(_) => decode(&name, &bytes).map(|text| (name, text)),
+        Ok(_) => Ok((name, bytes)),
     }
 }
 

@@ -57,30 +57,6 @@ impl VectorPath {
         })
     }
 
-    /// Calls `work` compiled for this path, provided that it is `#[inline(always)]`.
-    #[allow(unsafe_code)]
-    pub(crate) fn run<T>(self, work: impl FnOnce() -> T) -> T {
-        #[cfg(target_arch = "x86_64")]
-        #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
-        fn avx2<T>(work: impl FnOnce() -> T) -> T {
-            work()
-        }
-        #[cfg(target_arch = "x86_64")]
-        #[target_feature(enable = "avx512f,avx512bw,avx512dq,avx512vl,bmi1,bmi2,lzcnt,popcnt")]
-        fn avx512<T>(work: impl FnOnce() -> T) -> T {
-            work()
-        }
-        match self.0 {
-            // SAFETY: a path is made only for instructions that this processor has.
-            #[cfg(target_arch = "x86_64")]
-            Instructions::Avx512 => unsafe { avx512(work) },
-            // SAFETY: as above.
-            #[cfg(target_arch = "x86_64")]
-            Instructions::Avx2 => unsafe { avx2(work) },
-            Instructions::Portable => work(),
-        }
-    }
-
     pub(crate) fn instructions(self) -> Instructions {
         self.0
     }

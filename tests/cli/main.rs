@@ -4,4 +4,5 @@ mod bad_input;
 mod chomp;
 mod commands;
 mod interruptions;
+mod poset;
 mod sandbox;

@@ -16,7 +16,7 @@ mod sieve;
 mod solve;
 mod tables;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 mod thin;
 mod values;
 #[allow(unsafe_code)]

@@ -14,7 +14,7 @@ use super::rules::Position;
 use super::sieve::Sieve;
 use super::thin::Thin;
 
-pub(super) fn seeded(cases: u32) -> ProptestConfig {
+pub(crate) fn seeded(cases: u32) -> ProptestConfig {
     let rng_seed = RngSeed::Fixed(1974);
     ProptestConfig { cases, rng_seed, failure_persistence: None, ..ProptestConfig::default() }
 }

@@ -39,6 +39,9 @@ pub(super) struct Layout {
     pub stages: Vec<Range<usize>>,
 }
 
+/// A piece, and an offset in it.
+pub(super) type Place = (u32, usize);
+
 /// For each element, the runs of slabs that have taken it.
 type Takers = Vec<Vec<Range<u32>>>;
 
@@ -75,9 +78,8 @@ impl Layout {
         Self { slabs, pieces, stages }
     }
 
-    /// The piece that holds a rank, and its place there.
     #[inline]
-    pub fn locate(&self, rank: u64) -> (u32, usize) {
+    pub fn locate(&self, rank: u64) -> Place {
         let slab = self.slabs[self.slabs.partition_point(|slab| slab.rank <= rank) - 1];
         (slab.piece, slab.offset as usize + (rank - slab.rank) as usize)
     }

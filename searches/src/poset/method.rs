@@ -10,8 +10,9 @@ use super::block::Run;
 use super::census::census;
 use super::elements::Elements;
 use super::error::PosetError;
+use super::index::Index;
 use super::order::{Order, Shape};
-use super::plan::{Index, Scoring, Values};
+use super::plan::{Scoring, Values};
 use super::rules::Play;
 use crate::chomp::ChompValues;
 
@@ -213,11 +214,10 @@ impl Reader<'_> {
             }
             Table::General(owner, index) => {
                 let value = |position| {
-                    let (piece, offset) = index.layout.locate(index.ranks.rank(position));
+                    let (piece, offset) = index.locate(position);
                     let block =
                         self.results.content(BlockId { owner: *owner, key: piece.into() })?;
-                    let size = index.layout.pieces[piece as usize].size;
-                    Ok(Run::of_block(&block, size)?.get(offset).into())
+                    Ok(Run::of_block(&block, index.size_of(piece))?.get(offset).into())
                 };
                 positions.map(value).collect()
             }

@@ -5,6 +5,7 @@ mod board;
 mod census;
 mod elements;
 mod error;
+mod index;
 mod kernel;
 mod layout;
 mod method;

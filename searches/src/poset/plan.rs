@@ -7,12 +7,12 @@ use nimgrid_shared::{Estimate, Part, Plan, SearchError, Stage, Unit};
 use serde::{Deserialize, Serialize};
 
 use super::block::{Draft, Run};
-use super::census::{MOST_POSITIONS, census, ranks_of};
+use super::census::{MOST_POSITIONS, census};
 use super::error::PosetError;
-use super::kernel::{Kernel, Source, TABLE_BYTES};
-use super::layout::{Layout, Slab};
-use super::order::{Order, Shape};
-use super::ranks::{NodeId, Ranks};
+use super::kernel::{Kernel, TABLE_BYTES};
+use super::index::{Index, Target};
+use super::layout::Place;
+use super::order::Shape;
 use super::rules::Play;
 use crate::VectorPath;
 
@@ -85,75 +85,34 @@ pub(super) struct Report {
     stages: Vec<(u64, u64)>,
 }
 
-/// Where each position's value lies.
-pub(super) struct Index {
-    order: Order,
-    pub ranks: Ranks,
-    pub layout: Layout,
-}
-
 #[derive(Default)]
 pub(super) struct Cache {
     index: OnceLock<Result<Index, PosetError>>,
-    /// Where the whole poset lies, and then what each first move leaves.
-    openings: OnceLock<Vec<(Option<u32>, (u32, usize))>>,
+    openings: OnceLock<Vec<(Option<u32>, Place)>>,
     kernels: Mutex<Vec<Kernel>>,
 }
 
-/// The positions that one move leads to from a slab.
-struct Target {
-    node: NodeId,
-    piece: u32,
-    offset: usize,
-    starts_empty: bool,
-}
-
-impl Index {
-    fn targets(&self, slab: Slab) -> Vec<Target> {
-        let (mut id, mut rank) = (Ranks::ROOT, 0);
-        let (mut taken, mut forks) = (self.order.none(), Vec::new());
-        while id != slab.node {
-            let node = self.ranks.node(id);
-            if slab.rank < rank + node.skipped {
-                id = node.without;
-            } else {
-                taken.insert(node.first as usize);
-                forks.push((node.without, rank));
-                (id, rank) = (node.with, rank + node.skipped);
-            }
-        }
-        let target = |(without, rank): (NodeId, u64)| {
-            let (node, passed) = self.ranks.follow(without, &taken, self.ranks.node(id).first);
-            let (piece, offset) = self.layout.locate(rank + passed);
-            Target { node, piece, offset, starts_empty: rank + passed == 0 }
-        };
-        forks.into_iter().map(target).collect()
-    }
-
-    fn openings(&self, play: Play) -> Vec<(Option<u32>, (u32, usize))> {
-        let place = |position| self.layout.locate(self.ranks.rank(&position));
-        let all = self.order.all();
-        let options = self.order.options(&all, play).map(|(x, left)| (Some(x as u32), place(left)));
-        [(None, place(all.clone()))].into_iter().chain(options).collect()
-    }
+/// How many times longer than usual a position takes: it has more moves, and needs more passes.
+fn effort(shape: &Shape) -> f64 {
+    let elements = shape.elements() as f64;
+    (elements * elements / 20_000.0).max(1.0)
 }
 
 impl Values {
     pub fn new(shape: Shape, scoring: Scoring, positions: u64) -> Self {
-        let slab = (positions / MOST_SLABS).clamp(1 << 14, LARGEST_SLAB.into()) as u32;
-        let piece = (positions >> 10).clamp(1 << 21, LARGEST_PIECE.into()) as u32;
+        let slab = (positions / MOST_SLABS).clamp(1 << 13, LARGEST_SLAB.into()) as u32;
+        let piece = (positions >> 10).clamp(1 << 20, LARGEST_PIECE.into());
+        // A unit should not last much longer where positions do.
+        let piece = ((piece as f64 / effort(&shape)) as u32).max(slab);
         Self { shape, scoring, slab, piece }
     }
 
     pub fn index(&self) -> Result<Index, PosetError> {
-        let order = self.shape.order()?;
-        let ranks = ranks_of(&order)?;
-        let layout = Layout::new(&ranks, order.size(), self.slab, self.piece);
-        Ok(Index { order, ranks, layout })
+        Index::new(&self.shape, self.slab, self.piece)
     }
 
     /// Solves a piece a batch of slabs at a time, holding only the blocks that the batch reads.
-    pub fn solve_piece(
+    fn solve_piece(
         &self,
         index: &Index,
         number: u32,
@@ -161,9 +120,8 @@ impl Values {
         unit: &mut dyn Unit,
     ) -> Result<Draft, SearchError> {
         let Index { ranks, layout, .. } = index;
-        let size_of = |piece: u32| layout.pieces[piece as usize].size;
-        let is_misere = self.scoring.play() == Play::Misere;
-        let mut draft = Draft::new(size_of(number));
+        let play = self.scoring.play();
+        let mut draft = Draft::new(index.size_of(number));
         let mut slabs = layout.pieces[number as usize].slabs.iter().peekable();
         while slabs.peek().is_some() {
             let (mut batch, mut wanted) = (Vec::new(), BTreeMap::new());
@@ -174,8 +132,8 @@ impl Values {
                 let slab = layout.slabs[slab as usize];
                 let targets = index.targets(slab);
                 for &Target { piece, .. } in targets.iter().filter(|t| t.piece != number) {
-                    if wanted.insert(piece, size_of(piece)).is_none() {
-                        held += size_of(piece) as u64;
+                    if wanted.insert(piece, index.size_of(piece)).is_none() {
+                        held += index.size_of(piece) as u64;
                     }
                 }
                 moves += targets.len();
@@ -188,13 +146,9 @@ impl Values {
             }
             for (slab, targets) in batch {
                 unit.checkpoint_due()?;
-                let source = |&Target { node, piece, offset, starts_empty }: &Target| {
-                    let run = runs.get(&piece).copied().unwrap_or(draft.run());
-                    let values = run.part(offset..offset + ranks.node(node).size as usize);
-                    Source { node, values, skips_first: is_misere && starts_empty }
-                };
-                let mut sources: Vec<Source> = targets.iter().map(source).collect();
-                let skips_first = is_misere && slab.rank == 0;
+                let values_of = |piece| runs.get(&piece).copied().unwrap_or(draft.run());
+                let mut sources = index.sources(&targets, play, values_of);
+                let skips_first = play == Play::Misere && slab.rank == 0;
                 let values = kernel.solve(path, ranks, slab.node, &mut sources, skips_first);
                 if self.scoring == Scoring::Outcomes {
                     values.iter_mut().for_each(|value| *value = u16::from(*value > 0));
@@ -230,10 +184,9 @@ impl Part for Values {
         let sources = disk.min(piece * elements.min(64));
         let layout = 256 * (positions / slab);
         let least_memory = census.ranks_bytes + layout + scratch + sources + (4 << 20);
-        let passes = (elements as f64 / 128.0).max(1.0);
         Ok(Estimate {
             size: positions.into(),
-            seconds: positions as f64 * passes * 15e-9,
+            seconds: positions as f64 * effort(&self.shape) * 30e-9,
             memory: least_memory + disk,
             least_memory,
             disk,

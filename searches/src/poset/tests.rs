@@ -5,9 +5,10 @@ use std::collections::HashSet;
 use nimgrid_shared::{Local, Part};
 use proptest::prelude::*;
 
-use super::block::Run;
+use super::block::{Draft, Run};
 use super::census::{MOST_POSITIONS, ranks_of, sampled_log10};
 use super::elements::Elements;
+use super::index::Index;
 use super::kernel::Kernel;
 use super::method::{Method, Reading};
 use super::order::{Order, Shape};
@@ -42,8 +43,8 @@ fn check_part(part: &Values, play: Play) {
     let pieces = 0..index.layout.pieces.len() as u64;
     let blocks: Vec<_> = pieces.map(|key| results.block(part, key).unwrap()).collect();
     for (position, &value) in &plain {
-        let (piece, offset) = index.layout.locate(index.ranks.rank(position));
-        let size = index.layout.pieces[piece as usize].size;
+        let (piece, offset) = index.locate(position);
+        let size = index.size_of(piece);
         assert!(size <= part.piece as usize);
         let kept = Run::of_block(&blocks[piece as usize], size).unwrap().get(offset);
         assert_eq!(u32::from(kept), value, "{position:?} in {part:?}");
@@ -56,21 +57,19 @@ fn check_part(part: &Values, play: Play) {
     assert_eq!(part.estimate().unwrap().size + 1, plain.len() as u128);
 }
 
-/// Solves a whole poset as one slab on every vector path.
+/// Solves a whole poset as one piece on every vector path.
 fn check_paths(shape: &Shape) {
     let order = shape.order().unwrap();
     let (ranks, plain) = (ranks_of(&order).unwrap(), order.plain_values(Play::Normal));
     let mut values = vec![0; plain.len()];
     plain.iter().for_each(|(position, &value)| values[ranks.rank(position) as usize] = value);
-    let part = Values { shape: shape.clone(), scoring: Scoring::Normal, slab: 400, piece: 1 << 23 };
-    let index = part.index().unwrap();
+    let index = Index::new(shape, 400, u32::MAX).unwrap();
     for path in VectorPath::available() {
-        let no_blocks = |keys: &[u64]| {
-            assert_eq!(keys, []);
-            Ok(Vec::new())
-        };
-        let kernel = (&mut Kernel::default(), path);
-        let draft = part.solve_piece(&index, 0, kernel, 1 << 20, no_blocks).unwrap();
+        let (mut kernel, mut draft) = (Kernel::default(), Draft::new(0));
+        for &slab in &index.layout.slabs {
+            let mut sources = index.sources(&index.targets(slab), Play::Normal, |_| draft.run());
+            draft.extend(kernel.solve(path, &index.ranks, slab.node, &mut sources, false));
+        }
         let found: Vec<u32> = (0..values.len()).map(|rank| draft.run().get(rank).into()).collect();
         assert_eq!(found, values, "{path}");
     }

@@ -1,14 +1,12 @@
 //! Files of sets: JSON, a table with a column of sets, or `plain` text.
 
 use std::collections::BTreeMap;
-use std::fs::File;
-use std::io::{self, Read};
 use std::path::Path;
 
-use nimgrid_shared::decode_text;
 use serde_json::value::RawValue;
 
 use super::{SetList, TooLong, plain};
+use crate::text_file::{self, TextError};
 use crate::{MoveSet, MoveSetError};
 
 const MEGABYTE_LIMIT: u64 = 128;
@@ -19,12 +17,8 @@ const SET_NAMES: [&str; 7] =
 
 #[derive(Debug, thiserror::Error)]
 pub(super) enum FileError {
-    #[error("cannot read {0}")]
-    Unreadable(String, #[source] io::Error),
-    #[error("{0} is over {MEGABYTE_LIMIT} MB; split it over several jobs")]
-    TooLarge(String),
-    #[error("{0} is not text; save it as CSV or plain text")]
-    NotText(String),
+    #[error(transparent)]
+    Text(#[from] TextError),
     #[error("{0} has no sets; write one to a line, as in {{2,5,7}}")]
     Empty(String),
     #[error("{0}, line {line}: {problem}", line = .1.0, problem = .1.1)]
@@ -68,25 +62,12 @@ pub(super) enum Problem {
 
 /// Reads a file, or standard input for `-`.
 pub(super) fn read(path: &Path) -> Result<SetList, FileError> {
-    let (name, source): (_, io::Result<Box<dyn Read>>) = match path.to_str() {
-        Some("-") => ("standard input".to_owned(), Ok(Box::new(io::stdin()))),
-        _ => (path.display().to_string(), File::open(path).map(|file| Box::new(file) as _)),
-    };
-    let (mut bytes, limit) = (Vec::new(), MEGABYTE_LIMIT * 1_000_000);
-    match source.and_then(|source| source.take(limit + 1).read_to_end(&mut bytes)) {
-        Err(error) => Err(FileError::Unreadable(name, error)),
-        Ok(length) if length as u64 > limit => Err(FileError::TooLarge(name)),
-        Ok(_) => parse(name, &bytes),
-    }
+    let (name, bytes) = text_file::read(path, MEGABYTE_LIMIT)?;
+    parse(name, &bytes)
 }
 
 pub(super) fn parse(name: String, bytes: &[u8]) -> Result<SetList, FileError> {
-    let text = decode_text(bytes);
-    if text.contains('\0') {
-        return Err(FileError::NotText(name));
-    }
-    // Joined files keep their byte-order marks, and old ones end with Ctrl-Z.
-    let text = text.replace(['\u{feff}', '\u{1a}'], "");
+    let text = text_file::decode(&name, bytes)?;
     // Lines that are all comment are emptied, which keeps the numbering. `#` may head a column.
     let is_comment =
         |line: &str| plain::without_comment(line).is_empty() && !line.starts_with("#,");

@@ -18,7 +18,7 @@ pub(super) use self::maps::MOST_BYTES as TABLE_BYTES;
 use self::maps::{LEAF, Map, Maps};
 use super::block::Run;
 use super::ranks::{NodeId, Ranks};
-use crate::VectorPath;
+use crate::{VectorPath, compiled};
 
 /// Lists of words are this much longer than their nodes, so that any byte can index a leaf's.
 const WINDOW: usize = 256;
@@ -70,7 +70,8 @@ impl Kernel {
         self.values.clear();
         self.values.resize(size, 0);
         self.bits.resize(self.bits.len().max(size + WINDOW), 0);
-        path.run(
+        compiled::run(
+            path,
             #[inline(always)]
             || {
                 let mut base = 0;
