@@ -1,0 +1,339 @@
+//! Alpha-beta over paths, with a null window and a stack of its own.
+//!
+//! A position is a whole path, since the payoff depends on where the path is hit. But the future can
+//! depend only on the vertex, the mover, the path's vertices that can still be hit (which fix what is
+//! still reachable), and the sums back to them. That is the table's key.
+//!
+//! Each move is first looked at two moves deep. That settles most of them, and orders the rest by
+//! their promise and by how few replies they leave. Order and table change only the time taken.
+
+use super::frontier::{Finding, Node, Shape};
+use super::{INFINITE, PathGame, Question, Score, Table, favours};
+use crate::cycle::value::Player;
+
+/// Marks a vertex that is not on the path.
+const OFF_PATH: Score = Score::MIN;
+/// What having one more move is worth, in typical weights.
+const MOBILITY: f32 = 0.7;
+/// A position goes in the table once it has cost this many others.
+const WORTH_KEEPING: u64 = if cfg!(test) { 2 } else { 200 };
+/// Keys may cost this many steps along edges for each position searched.
+const KEY_CREDIT: u64 = 16;
+
+pub struct Searcher<'a> {
+    pub game: &'a PathGame,
+    table: &'a Table,
+    table_bytes: u64,
+    /// For each vertex on the path, the sum that a move back to it does not pay.
+    marks: Vec<Score>,
+    /// The moves played before the frames, and where each led.
+    prefix: Vec<u32>,
+    places: Vec<Place>,
+    frames: Vec<Frame>,
+    /// The frames' untried moves, each frame's best last.
+    untried: Vec<(f32, u32)>,
+    threshold: Score,
+    /// Whether to look two moves deep, not one.
+    looks_far: bool,
+    positions: u64,
+    key_work: u64,
+    key: Vec<u8>,
+    seen: Vec<bool>,
+    reached: Vec<usize>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Place {
+    pub vertex: usize,
+    pub mover: Player,
+    pub sum: Score,
+}
+
+struct Frame {
+    place: Place,
+    /// The move that led here.
+    by: u32,
+    /// The best bound among the moves that are dealt with.
+    best: Score,
+    untried_from: usize,
+    /// The count of positions on arrival.
+    began: u64,
+    has_failed_move: bool,
+    /// Whether the table was asked, and whether it knew the position.
+    known: Option<bool>,
+}
+
+enum Look {
+    Bound(Score),
+    Promise(f32),
+}
+
+impl<'a> Searcher<'a> {
+    pub fn new(game: &'a PathGame, table: &'a Table, table_bytes: u64) -> Self {
+        let mut marks = vec![OFF_PATH; game.vertices()];
+        marks[game.start] = 0;
+        let start =
+            Place { vertex: game.start, mover: game.mover(game.start, Player::Min), sum: 0 };
+        Self {
+            game,
+            table,
+            table_bytes,
+            marks,
+            prefix: Vec::new(),
+            places: vec![start],
+            frames: Vec::new(),
+            untried: Vec::new(),
+            threshold: 0,
+            looks_far: game.moves.len() <= 5 * game.vertices(),
+            positions: 0,
+            key_work: 0,
+            key: Vec::new(),
+            seen: vec![false; game.vertices()],
+            reached: Vec::new(),
+        }
+    }
+
+    /// How many positions have been searched.
+    pub fn positions(&self) -> u64 {
+        self.positions
+    }
+
+    /// Plays `path`, which does not meet itself, from the start.
+    pub fn go_to(&mut self, path: &[u32]) -> Place {
+        let shared = self.prefix.iter().zip(path).take_while(|(a, b)| a == b).count();
+        self.prefix.truncate(shared);
+        for place in self.places.drain(shared + 1..) {
+            self.marks[place.vertex] = OFF_PATH;
+        }
+        path[shared..].iter().fold(self.places[shared], |_, &step| self.go_on(step))
+    }
+
+    /// Plays one more move.
+    pub fn go_on(&mut self, step: u32) -> Place {
+        let place = self.enter(self.places[self.prefix.len()], step as usize);
+        self.prefix.push(step);
+        self.places.push(place);
+        place
+    }
+
+    /// The payoff of a move that hits the path.
+    pub fn closing(&self, from: Place, step: usize) -> Option<Score> {
+        let step = &self.game.moves[step];
+        let mark = self.marks[step.to as usize];
+        (mark != OFF_PATH).then(|| from.sum + step.weight - mark)
+    }
+
+    /// Answers a question, or after about `budget` positions says what is left of it.
+    pub fn search(&mut self, question: &Question, budget: u64) -> Finding {
+        let (root, began) = (self.go_to(&question.path), self.positions);
+        self.threshold = question.threshold;
+        self.push(root, 0, true);
+        loop {
+            let depth = self.frames.len() - 1;
+            let Frame { place, best, untried_from, known, .. } = self.frames[depth];
+            let cost = self.positions - self.frames[depth].began;
+            if self.untried.len() == untried_from || favours(place.mover, best, self.threshold) {
+                if cost >= WORTH_KEEPING {
+                    self.keep(place, best);
+                }
+                self.untried.truncate(untried_from);
+                self.frames.pop();
+                let Some(parent) = self.frames.last_mut() else { return Finding::Bound(best) };
+                self.marks[place.vertex] = OFF_PATH;
+                parent.best = parent.place.mover.best(parent.best, best);
+                parent.has_failed_move = true;
+                continue;
+            }
+            if cost >= WORTH_KEEPING && known.is_none() {
+                self.consult_table();
+                continue;
+            }
+            // Stopping only after a large subtree leaves no crumbs among the tasks.
+            let spent = self.positions - began;
+            if spent > budget.max(1) && (cost > budget / 8 || spent > 2 * budget) {
+                return self.give_up();
+            }
+            if let Some((_, step)) = self.untried.pop() {
+                let next = self.enter(place, step as usize);
+                self.push(next, step, known == Some(true));
+            }
+        }
+    }
+
+    fn enter(&mut self, from: Place, step: usize) -> Place {
+        let step = &self.game.moves[step];
+        let (vertex, sum) = (step.to as usize, from.sum + step.weight);
+        self.marks[vertex] = if self.game.pays_whole_path { 0 } else { sum };
+        Place { vertex, mover: self.game.mover(vertex, from.mover), sum }
+    }
+
+    fn push(&mut self, place: Place, by: u32, ask_table: bool) {
+        self.positions += 1;
+        let (began, untried_from) = (self.positions, self.untried.len());
+        let list = |searcher: &mut Self, step: usize, promise: f32| {
+            let rank = if place.mover == Player::Max { promise } else { -promise };
+            searcher.untried.push((rank, step as u32));
+        };
+        let best = match self.looks_far {
+            true => self.survey(place, Self::look_twice, list),
+            false => self.survey(place, Self::look_once, list),
+        };
+        self.untried[untried_from..].sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        let frame =
+            Frame { place, by, best, untried_from, began, has_failed_move: false, known: None };
+        self.frames.push(frame);
+        if ask_table && !favours(place.mover, best, self.threshold) {
+            self.consult_table();
+        }
+    }
+
+    /// Returns the best bound among the moves that `look` settles, and passes the others to `open`.
+    /// It stops at a bound that favours the mover.
+    #[inline(always)]
+    fn survey(
+        &mut self,
+        place: Place,
+        look: impl Fn(&mut Self, Place, usize) -> Look,
+        mut open: impl FnMut(&mut Self, usize, f32),
+    ) -> Score {
+        let (mover, moves) = (place.mover, self.game.moves_from(place.vertex));
+        if moves.is_empty() {
+            return self.game.stuck(mover, place.sum);
+        }
+        if self.game.pays_whole_path && place.sum <= self.threshold {
+            return place.sum - 1;
+        }
+        let mut best = mover.gain(-INFINITE);
+        for payoff in moves.clone().filter_map(|step| self.closing(place, step)) {
+            best = mover.best(best, payoff);
+        }
+        for step in moves {
+            if favours(mover, best, self.threshold) {
+                break;
+            }
+            if self.marks[self.game.moves[step].to as usize] == OFF_PATH {
+                match look(self, place, step) {
+                    Look::Bound(bound) => best = mover.best(best, bound),
+                    Look::Promise(promise) => open(self, step, promise),
+                }
+            }
+        }
+        best
+    }
+
+    /// Judges a move by the replies to it, which `look` judges.
+    #[inline(always)]
+    fn look_through(
+        &mut self,
+        from: Place,
+        step: usize,
+        look: impl Fn(&mut Self, Place, usize) -> Look,
+    ) -> Look {
+        let place = self.enter(from, step);
+        let sign = if place.mover == Player::Max { 1.0 } else { -1.0 };
+        let (mut replies, mut most) = (0.0, f32::MIN);
+        let best = self.survey(place, look, |_, _, promise| {
+            replies += 1.0;
+            most = most.max(sign * promise);
+        });
+        self.marks[place.vertex] = OFF_PATH;
+        if replies == 0.0 || favours(place.mover, best, self.threshold) {
+            return Look::Bound(best);
+        }
+        Look::Promise(self.game.moves[step].rough + sign * (most + MOBILITY * replies))
+    }
+
+    fn look_once(&mut self, from: Place, step: usize) -> Look {
+        self.look_through(from, step, |searcher, place, step| {
+            Look::Promise(searcher.game.moves[step].promise[place.mover as usize])
+        })
+    }
+
+    fn look_twice(&mut self, from: Place, step: usize) -> Look {
+        self.look_through(from, step, Self::look_once)
+    }
+
+    /// Ends the top frame if the table answers it.
+    fn consult_table(&mut self) {
+        let depth = self.frames.len() - 1;
+        let place = self.frames[depth].place;
+        let bounds = self.make_key(place).and_then(|()| self.table.get(&self.key));
+        let base = self.base(place);
+        let frame = &mut self.frames[depth];
+        frame.known = Some(bounds.is_some());
+        let Some((lower, upper)) = bounds else { return };
+        let [lower, upper] = [lower, upper].map(|bound| shift(bound, base));
+        if lower >= self.threshold || upper < self.threshold {
+            frame.best = if lower >= self.threshold { lower } else { upper };
+            frame.began = self.positions;
+            self.untried.truncate(frame.untried_from);
+        }
+    }
+
+    fn keep(&mut self, place: Place, bound: Score) {
+        if self.make_key(place).is_some() {
+            let relative = shift(bound, -self.base(place));
+            self.table.narrow(&self.key, relative, bound >= self.threshold, self.table_bytes);
+        }
+    }
+
+    /// The part of a position's value that its key leaves out.
+    fn base(&self, place: Place) -> Score {
+        if self.game.pays_whole_path { place.sum } else { 0 }
+    }
+
+    /// Fails while keys have had their share of the time, as they do in a very deep graph.
+    fn make_key(&mut self, place: Place) -> Option<()> {
+        if self.key_work > KEY_CREDIT * self.positions {
+            return None;
+        }
+        self.key.clear();
+        let mut key =
+            postcard::to_extend(&(place.vertex, place.mover), std::mem::take(&mut self.key))
+                .ok()?;
+        self.reached.clear();
+        self.reached.push(place.vertex);
+        self.seen[place.vertex] = true;
+        let mut next = 0;
+        while let Some(&vertex) = self.reached.get(next) {
+            if next > 0 && self.marks[vertex] != OFF_PATH {
+                let back = place.sum - self.marks[vertex] - self.base(place);
+                key = postcard::to_extend(&(vertex, back), key).ok()?;
+            } else {
+                for step in &self.game.moves[self.game.moves_from(vertex)] {
+                    self.key_work += 1;
+                    if !std::mem::replace(&mut self.seen[step.to as usize], true) {
+                        self.reached.push(step.to as usize);
+                    }
+                }
+            }
+            next += 1;
+        }
+        self.reached.iter().for_each(|&vertex| self.seen[vertex] = false);
+        self.key = key;
+        Some(())
+    }
+
+    /// Turns the stack into a tree: its frames going down, then their untried moves coming up.
+    fn give_up(&mut self) -> Finding {
+        let fork = |(depth, frame): (usize, &Frame)| {
+            let Frame { place, best, has_failed_move, .. } = *frame;
+            let shape = Shape::Fork { mover: place.mover, best, has_failed_move };
+            Node { depth: depth as u32, by: frame.by, shape }
+        };
+        let mut nodes: Vec<Node> = self.frames.iter().enumerate().map(fork).collect();
+        while let Some(frame) = self.frames.pop() {
+            let depth = self.frames.len() as u32 + 1;
+            let untried = self.untried.drain(frame.untried_from..).rev();
+            nodes.extend(untried.map(|(_, by)| Node { depth, by, shape: Shape::Open }));
+            if depth > 1 {
+                self.marks[frame.place.vertex] = OFF_PATH;
+            }
+        }
+        Finding::Tree(nodes)
+    }
+}
+
+fn shift(bound: Score, by: Score) -> Score {
+    if bound.abs() == INFINITE { bound } else { bound + by }
+}

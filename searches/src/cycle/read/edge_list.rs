@@ -1,0 +1,203 @@
+//! Edge lists and CSV: `FROM TO WEIGHT` on each line, or columns that a header names.
+
+use std::borrow::Cow;
+
+use super::{Draft, Mistake, Problem, is_remark, number, quote};
+
+/// How far down a header may stand, below titles.
+const HEADER_ROWS: usize = 10;
+/// How many rows decide the separator.
+const SAMPLE_ROWS: usize = 200;
+const EDGE: &str = "an edge, as `FROM TO WEIGHT`; a title or comment starts with #";
+
+const FROM: [&str; 8] = ["from", "source", "src", "tail", "start", "origin", "u", "node1"];
+const TO: [&str; 9] = ["to", "target", "dst", "dest", "head", "end", "destination", "v", "node2"];
+const WEIGHT: [&str; 8] = ["weight", "w", "cost", "payoff", "reward", "value", "length", "weights"];
+const OWNER: [&str; 2] = ["owner", "player"];
+
+type Cells<'a> = Vec<Cow<'a, str>>;
+
+struct Columns {
+    from: usize,
+    to: usize,
+    weight: Option<usize>,
+    /// Of the vertex in `from`.
+    owner: Option<usize>,
+    count: usize,
+}
+
+pub fn read(text: &str, draft: &mut Draft) -> Result<(), Mistake> {
+    let lines =
+        (1..).zip(text.lines()).filter(|(_, line)| !is_remark(line.trim().trim_start_matches('"')));
+    let separator = separator(lines.clone().take(SAMPLE_ROWS).map(|(_, line)| line));
+    let rows = lines.map(move |(number, line)| (number, cells(line, separator)));
+    let rows = rows.filter(|(_, cells)| !cells.as_ref().is_some_and(Vec::is_empty));
+    let top: Vec<(usize, Cells)> =
+        rows.clone().take(HEADER_ROWS).map(|(n, c)| (n, c.unwrap_or_default())).collect();
+
+    let is_edge =
+        |cells: &Cells| cells.len() >= 3 && number::weight(&cells[2].replace(',', ".")).is_ok();
+    let above_edges = top.iter().take_while(|(_, cells)| !is_edge(cells)).enumerate();
+    let header = above_edges
+        .filter_map(|(row, (_, cells))| Some((row + 1, Columns::of(cells, draft)?)))
+        .next();
+    let has_header = header.is_some();
+    let (skipped, columns) = header.unwrap_or_else(|| {
+        let titles =
+            top.iter().take_while(|(_, cells)| cells.len() == 1 && separator.is_some()).count();
+        let margin = top
+            .get(titles)
+            .map_or(0, |(_, cells)| cells.iter().take_while(|c| c.is_empty()).count());
+        let margin =
+            if top.iter().skip(titles).all(|(_, cells)| cells.len() > 3) { margin } else { 0 };
+        (
+            titles,
+            Columns {
+                from: margin,
+                to: margin + 1,
+                weight: Some(margin + 2),
+                owner: None,
+                count: margin + 3,
+            },
+        )
+    });
+
+    let weights =
+        rows.clone().skip(skipped).filter_map(|(_, cells)| cells?.into_iter().nth(columns.weight?));
+    let mut commas = Commas { weights, is_decimal: None };
+    for (index, (line, cells)) in rows.skip(skipped).enumerate() {
+        draft.line = line;
+        let cells = cells.ok_or_else(|| draft.mistake(Problem::Expected("a closing quote")))?;
+        let cell =
+            |column: Option<usize>| cells.get(column?).map(|c| &**c).filter(|c| !c.is_empty());
+        let ends = cell(Some(columns.from))
+            .zip(cell(Some(columns.to)))
+            .filter(|_| cells.len() <= columns.count);
+        let (from, to) = ends.ok_or_else(|| draft.mistake(Problem::Expected(EDGE)))?;
+        let weight = cell(columns.weight).map(|weight| commas.with_point(weight)).transpose();
+        let weight = weight.map_err(|problem| draft.mistake(problem))?;
+        let (source, target) = (draft.vertex(from)?, draft.vertex(to)?);
+        draft.edge(source, target, weight.as_deref()).map_err(|mistake| match mistake.problem {
+            Problem::Weight(text) if index == 0 && !has_header => {
+                draft.mistake(Problem::TitleOrWeight(text))
+            }
+            _ => mistake,
+        })?;
+        if cell(columns.owner)
+            .map(|owner| draft.own(source, owner))
+            .transpose()?
+            .flatten()
+            .is_some()
+        {
+            return Err(draft.mistake(Problem::Twice(quote(from))));
+        }
+    }
+    Ok(())
+}
+
+impl Columns {
+    /// The columns that `cells` name, if they are a header.
+    fn of(cells: &Cells, draft: &mut Draft) -> Option<Self> {
+        let is_among = |cell: &str, names: &[&str]| {
+            let word = cell
+                .split([' ', '_', '(', '['])
+                .next()
+                .unwrap_or(cell)
+                .trim_end_matches([':', '*', '.']);
+            names.iter().any(|name| word.eq_ignore_ascii_case(name))
+        };
+        let find = |names: &[&str]| cells.iter().position(|cell| is_among(cell, names));
+        let (from, to, weight, owner) = (find(&FROM)?, find(&TO)?, find(&WEIGHT), find(&OWNER));
+        // Without a weight, these are as likely to be vertices.
+        if weight.is_none() && ["u", "start"].contains(&&*cells[from].to_lowercase()) {
+            return None;
+        }
+        let is_used = |column: usize| [Some(from), Some(to), weight, owner].contains(&Some(column));
+        for (_, name) in
+            cells.iter().enumerate().filter(|(column, name)| !is_used(*column) && !name.is_empty())
+        {
+            draft.note(format!("the column {} is ignored", quote(name)));
+        }
+        Some(Self { from, to, weight, owner, count: cells.len() })
+    }
+}
+
+/// Decides what a comma in a weight means.
+struct Commas<I> {
+    weights: I,
+    is_decimal: Option<bool>,
+}
+
+impl<'a, I: Iterator<Item = Cow<'a, str>>> Commas<I> {
+    /// `1,250` is 1.25 only if another weight of the file, such as `1,5`, shows that it must be.
+    fn with_point<'b>(&mut self, weight: &'b str) -> Result<Cow<'b, str>, Problem> {
+        let may_be_thousands = |weight: &str| {
+            let (before, after) =
+                weight.trim_start_matches(['-', '+', '\u{2212}']).split_once(',')?;
+            let group = after.split([',', '.']).next()?;
+            Some(group.len() == 3 && (1..=3).contains(&before.len()) && !before.starts_with('0'))
+        };
+        let mut shows_decimal =
+            || self.weights.any(|other| may_be_thousands(&other) == Some(false));
+        match may_be_thousands(weight) {
+            None => Ok(weight.into()),
+            Some(true) if !*self.is_decimal.get_or_insert_with(&mut shows_decimal) => {
+                Err(Problem::Comma(quote(weight)))
+            }
+            Some(_) if weight.contains('.') => Err(Problem::Comma(quote(weight))),
+            Some(_) => Ok(weight.replace(',', ".").into()),
+        }
+    }
+}
+
+/// The separator that splits most lines into the cells of an edge; `None` is white space.
+fn separator<'a>(lines: impl Iterator<Item = &'a str> + Clone) -> Option<char> {
+    let score = |separator: &Option<char>| {
+        let sizes =
+            lines.clone().filter_map(|line| cells(line, *separator)).map(|cells| cells.len());
+        // White space also splits names that have spaces, so it gets less credit for extra cells.
+        let credit = |size: usize| match size {
+            0 | 1 => 0,
+            2 => 2,
+            3 => 3,
+            _ if separator.is_some() => 3,
+            _ => 2,
+        };
+        sizes.map(credit).sum::<usize>()
+    };
+    // Of equal scores, the last wins.
+    [None, Some(','), Some('|'), Some(';'), Some('\t')].into_iter().max_by_key(score).flatten()
+}
+
+/// A line's cells, unquoted and trimmed, without empty ones at the end. `None` if a quote is open.
+fn cells(line: &str, separator: Option<char>) -> Option<Cells<'_>> {
+    let is_separator = |c: char| separator.map_or(c.is_whitespace(), |separator| c == separator);
+    let is_padding = |c: char| c.is_whitespace() && Some(c) != separator;
+    let (mut cells, mut rest) = (Vec::with_capacity(3), line.trim_start_matches(is_padding));
+    while !rest.is_empty() {
+        let (cell, after) = match rest.strip_prefix('"') {
+            Some(quoted) => unquote(quoted)?,
+            None if separator.is_none() && rest.starts_with('#') => break,
+            None => {
+                let (cell, after) = rest.split_at(rest.find(is_separator).unwrap_or(rest.len()));
+                (cell.trim_end().into(), after)
+            }
+        };
+        if separator.is_some() || cells.len() != 1 || !["->", "→"].contains(&&*cell) {
+            cells.push(cell);
+        }
+        let after = after.trim_start_matches(is_padding);
+        rest = after.strip_prefix(is_separator).unwrap_or(after).trim_start_matches(is_padding);
+    }
+    cells.truncate(cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1));
+    Some(cells)
+}
+
+/// The text up to the closing quote, in which `""` is a quote, and what follows.
+fn unquote(text: &str) -> Option<(Cow<'_, str>, &str)> {
+    let mut end = text.find('"')?;
+    while text[end + 1..].starts_with('"') {
+        end += 2 + text[end + 2..].find('"')?;
+    }
+    Some((text[..end].trim().replace("\"\"", "\"").into(), &text[end + 1..]))
+}
