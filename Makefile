@@ -21,9 +21,11 @@ lint:
 	cargo fmt --all --check
 	cargo clippy --workspace --all-targets --locked -- -D warnings
 	shellcheck scripts/*.sh .ci/run
+	$$(command -v pyflakes3 || echo pyflakes) benches/yardsticks/*.py
 
 # `make bench ONLY=periods` runs the groups whose names contain that word.
-bench: setup
+bench:
+	@scripts/setup.sh --bench
 	cargo bench --locked --bench targets -- $(ONLY)
 
 setup:

@@ -57,6 +57,7 @@ install_tools() {
 
 install_linters() {
     has shellcheck || install_package "a linter for these scripts" shellcheck ShellCheck
+    has pyflakes3 || has pyflakes || install_package "a linter for Python" pyflakes3 python3-pyflakes
     if ! { cargo fmt --version && cargo clippy --version; } >/dev/null 2>&1; then
         say "installing rustfmt and clippy with rustup"
         rustup component add rustfmt clippy
@@ -110,6 +111,7 @@ cargo_config() {
 
 install_tools
 [ "${1:-}" != --linters ] || install_linters
+[ "${1:-}" != --bench ] || has python3 || install_package "Python, to write random games" python3 python3
 if [ -z "${ROCKSDB_LIB_DIR:-}" ]; then
     mkdir -p "$deps" .cargo
     [ -e "$prebuilt/complete" ] || [ -e "$bundled/complete" ] || install_prebuilt_rocksdb || build_bundled_rocksdb

@@ -3,6 +3,7 @@
 //! Each ratio is taken within one run, since machines are noisy. Run it on an otherwise idle one.
 
 mod chomp;
+mod cycle;
 mod engine;
 mod leases;
 mod measure;
@@ -16,6 +17,11 @@ const GROUPS: &[(&str, Group)] = &[
     ("periods-workers", periods::workers),
     ("chomp-kernels", chomp::kernels),
     ("chomp-workers", chomp::workers),
+    ("cycle-first-cycle", cycle::first_cycle),
+    ("cycle-largest", cycle::largest),
+    ("cycle-workers", cycle::workers),
+    ("cycle-mean-payoff", cycle::mean_payoff),
+    ("cycle-million", cycle::million),
     ("engine-start", engine::start),
     ("engine-leases", leases::throughput),
     ("engine-overhead", engine::overhead),

@@ -1,13 +1,14 @@
 //! Running and timing processes.
 
 use std::collections::BTreeMap;
+use std::fs::File;
 use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
-use rustix::process::{Pid, Signal, kill_process};
+use rustix::process::{Pid, Resource, Rlimit, Signal, kill_process, prlimit};
 use tempfile::TempDir;
 use wait4::Wait4;
 
@@ -40,10 +41,30 @@ impl Running {
         Ok(Self(Some(command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?), began))
     }
 
+    /// For output that is too long to hold: a child's peak memory starts from its parent's.
+    pub fn start_into(command: &mut Command, output: &Path) -> Result<Self> {
+        let (began, output) = (Instant::now(), File::create(output)?);
+        Ok(Self(Some(command.stdout(output).stderr(Stdio::null()).spawn()?), began))
+    }
+
+    /// Gives up once the process has used this much CPU.
+    pub fn finish_within(self, seconds: u64) -> Result<Option<Cost>> {
+        let (pid, began) = (Pid::from_child(self.0.as_ref().context("no process")?), self.1);
+        prlimit(
+            Some(pid),
+            Resource::Cpu,
+            Rlimit { current: Some(seconds), maximum: Some(seconds) },
+        )?;
+        match self.finish() {
+            Err(_) if began.elapsed().as_secs_f64() > 0.9 * seconds as f64 => Ok(None),
+            ended => ended.map(Some),
+        }
+    }
+
     pub fn finish(mut self) -> Result<Cost> {
         let mut child = self.0.take().context("no process")?;
         let mut text = String::new();
-        child.stdout.take().context("no stdout")?.read_to_string(&mut text)?;
+        child.stdout.take().map(|mut stdout| stdout.read_to_string(&mut text)).transpose()?;
         let ended = child.wait4()?;
         ensure!(ended.status.success(), "a process failed: {}", ended.status);
         Ok(Cost {
@@ -111,12 +132,17 @@ impl Scratch {
 
 /// Compiles and runs one of `benches/yardsticks`.
 pub fn yardstick(name: &str, arguments: &str) -> Result<Cost> {
+    Running::start(Command::new(compile(name)?).args(arguments.split_whitespace()))?.finish()
+}
+
+/// Compiles one of `benches/yardsticks`, and returns the program.
+pub fn compile(name: &str) -> Result<PathBuf> {
     let source = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("benches/yardsticks/{name}.c"));
     let program = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
     let mut gcc = Command::new("gcc");
     gcc.args(["-O3", "-march=native", "-o"]).args([&program, &source]);
     ensure!(gcc.status().context("the yardsticks need gcc")?.success(), "cannot compile {name}.c");
-    Running::start(Command::new(program).args(arguments.split_whitespace()))?.finish()
+    Ok(program)
 }
 
 /// The run of median CPU time, of `repeats` one-thread runs of `job` on fresh stores.

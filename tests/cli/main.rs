@@ -3,5 +3,6 @@
 mod bad_input;
 mod chomp;
 mod commands;
+mod cycle;
 mod interruptions;
 mod sandbox;

@@ -128,16 +128,19 @@ impl Part for Split {
 
         // The memo holds a lower and an upper bound for each solved subtree, whatever the threshold.
         let part = PartSpec::of(self)?.id();
-        let key = |is_lower: bool| encode(&(part, &question.path, is_lower));
+        let line = &state.contest.inquiry.line;
+        let path = encode(&(part, [&line[..], &question.path].concat()))?;
+        let key = |is_lower: bool| [&path[..], &[is_lower.into()]].concat();
         for is_lower in [true, false] {
-            let known = unit.recall(&key(is_lower)?).and_then(|bytes| decode::<i128>(&bytes).ok());
+            let known = unit.recall(&key(is_lower)).and_then(|bytes| decode::<i128>(&bytes).ok());
             if let Some(bound) = known.filter(|&bound| (bound >= question.threshold) == is_lower) {
                 return Ok(Reports { lead: None, findings: vec![(index, Finding::Bound(bound))] });
             }
         }
+        searcher.follow(line);
         let finding = searcher.search(&question, budget(game));
         if let Finding::Bound(bound) = finding {
-            unit.remember(&key(bound >= question.threshold)?, &encode(&bound)?);
+            unit.remember(&key(bound >= question.threshold), &encode(&bound)?);
         }
         Ok(Reports { lead: None, findings: vec![(index, finding)] })
     }

@@ -20,7 +20,7 @@ pub struct Inquiry {
     /// How far past the one known bound the next question goes.
     stride: Score,
     /// The moves of the line so far, and how many of the next position's moves are ruled out.
-    line: Vec<u32>,
+    pub line: Vec<u32>,
     ruled_out: usize,
     /// The last question's threshold; and, once the value is known, the move in question and its mover.
     threshold: Score,
@@ -37,12 +37,20 @@ impl Default for Inquiry {
 impl Inquiry {
     /// The next question, or the line once there is none.
     pub fn question(&mut self, searcher: &mut Searcher) -> Result<Question, Line> {
+        let (game, value) = (searcher.game, self.lower);
+        let mut place = searcher.follow(&self.line);
         if self.lower < self.upper {
+            // Forced moves are played once, not again for each question.
+            while let moves = game.moves_from(place.vertex)
+                && moves.len() == 1
+                && searcher.closing(place, moves.start).is_none()
+            {
+                self.play(moves.start as u32);
+                place = searcher.follow(&self.line);
+            }
             self.threshold = self.next_threshold(searcher);
             return Ok(Question { path: Vec::new(), threshold: self.threshold });
         }
-        let (game, value) = (searcher.game, self.lower);
-        let mut place = searcher.go_to(&self.line);
         loop {
             let moves = game.moves_from(place.vertex).skip(self.ruled_out);
             let mut candidates =
@@ -54,14 +62,13 @@ impl Inquiry {
                 self.ruled_out = step - game.moves_from(place.vertex).start;
                 self.candidate = Some((step as u32, place.mover));
                 self.threshold = value + Score::from(place.mover == Player::Min);
-                let path = [&self.line[..], &[step as u32]].concat();
-                return Ok(Question { path, threshold: self.threshold });
+                return Ok(Question { path: vec![step as u32], threshold: self.threshold });
             }
             self.play(step as u32);
             if is_last {
                 break;
             }
-            place = searcher.go_on(step as u32);
+            place = searcher.follow(&self.line);
         }
         let edges = self.line.iter().map(|&step| game.moves[step as usize].edge).collect();
         Err(Line { score: value, edges })

@@ -32,8 +32,8 @@ pub fn payoff(score: Score) -> Payoff {
     }
 }
 
-/// Is the value at least `threshold` once the edges of `path` are played? The answer is a bound: a
-/// lower one that reaches the threshold, or an upper one that does not.
+/// Is the value at least `threshold` once the inquiry's line and then `path` are played? The answer
+/// is a bound: a lower one that reaches the threshold, or an upper one that does not.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Question {
     pub path: Vec<u32>,
@@ -57,6 +57,7 @@ impl Contest {
     /// Otherwise there is a frontier.
     pub fn advance(&mut self, searcher: &mut Searcher, budget: u64) -> Option<Line> {
         let limit = searcher.positions() + budget;
+        searcher.follow(&self.inquiry.line);
         loop {
             let frontier = match self.frontier.take() {
                 Some(frontier) => frontier,
@@ -66,9 +67,11 @@ impl Contest {
                 },
             };
             let frontier = self.frontier.insert(frontier);
-            let left = limit.checked_sub(searcher.positions())?;
+            if searcher.positions() > limit {
+                return None;
+            }
             frontier.choose_tasks(1);
-            let finding = searcher.search(&frontier.task(0)?, left);
+            let finding = searcher.search(&frontier.task(0)?, budget);
             self.learn(&[(0, finding)]);
         }
     }

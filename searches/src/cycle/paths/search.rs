@@ -19,6 +19,9 @@ const MOBILITY: f32 = 0.7;
 const WORTH_KEEPING: u64 = if cfg!(test) { 2 } else { 200 };
 /// Keys may cost this many steps along edges for each position searched.
 const KEY_CREDIT: u64 = 16;
+/// A key that ends a search pays for this many like it. Where the table works, few positions are
+/// searched, and their credit alone would starve it.
+const KEY_REFUND: u64 = 4;
 
 pub struct Searcher<'a> {
     pub game: &'a PathGame,
@@ -26,9 +29,9 @@ pub struct Searcher<'a> {
     table_bytes: u64,
     /// For each vertex on the path, the sum that a move back to it does not pay.
     marks: Vec<Score>,
-    /// The moves played before the frames, and where each led.
-    prefix: Vec<u32>,
+    /// The path before the frames. Its first `settled` moves belong to the line of best play.
     places: Vec<Place>,
+    settled: usize,
     frames: Vec<Frame>,
     /// The frames' untried moves, each frame's best last.
     untried: Vec<(f32, u32)>,
@@ -79,8 +82,8 @@ impl<'a> Searcher<'a> {
             table,
             table_bytes,
             marks,
-            prefix: Vec::new(),
             places: vec![start],
+            settled: 0,
             frames: Vec::new(),
             untried: Vec::new(),
             threshold: 0,
@@ -98,22 +101,23 @@ impl<'a> Searcher<'a> {
         self.positions
     }
 
-    /// Plays `path`, which does not meet itself, from the start.
-    pub fn go_to(&mut self, path: &[u32]) -> Place {
-        let shared = self.prefix.iter().zip(path).take_while(|(a, b)| a == b).count();
-        self.prefix.truncate(shared);
-        for place in self.places.drain(shared + 1..) {
-            self.marks[place.vertex] = OFF_PATH;
-        }
-        path[shared..].iter().fold(self.places[shared], |_, &step| self.go_on(step))
+    /// Goes to the end of `line`, which only ever grows. Questions start from there.
+    pub fn follow(&mut self, line: &[u32]) -> Place {
+        let place = self.go_on(&line[self.settled..]);
+        self.settled = line.len();
+        place
     }
 
-    /// Plays one more move.
-    pub fn go_on(&mut self, step: u32) -> Place {
-        let place = self.enter(self.places[self.prefix.len()], step as usize);
-        self.prefix.push(step);
-        self.places.push(place);
-        place
+    /// Plays `path`, which closes no cycle, from the end of the line.
+    fn go_on(&mut self, path: &[u32]) -> Place {
+        for place in self.places.drain(self.settled + 1..) {
+            self.marks[place.vertex] = OFF_PATH;
+        }
+        path.iter().fold(self.places[self.settled], |from, &step| {
+            let place = self.enter(from, step as usize);
+            self.places.push(place);
+            place
+        })
     }
 
     /// The payoff of a move that hits the path.
@@ -125,7 +129,7 @@ impl<'a> Searcher<'a> {
 
     /// Answers a question, or after about `budget` positions says what is left of it.
     pub fn search(&mut self, question: &Question, budget: u64) -> Finding {
-        let (root, began) = (self.go_to(&question.path), self.positions);
+        let (root, began) = (self.go_on(&question.path), self.positions);
         self.threshold = question.threshold;
         self.push(root, 0, true);
         loop {
@@ -256,7 +260,7 @@ impl<'a> Searcher<'a> {
     /// Ends the top frame if the table answers it.
     fn consult_table(&mut self) {
         let depth = self.frames.len() - 1;
-        let place = self.frames[depth].place;
+        let (place, work_before) = (self.frames[depth].place, self.key_work);
         let bounds = self.make_key(place).and_then(|()| self.table.get(&self.key));
         let base = self.base(place);
         let frame = &mut self.frames[depth];
@@ -267,6 +271,7 @@ impl<'a> Searcher<'a> {
             frame.best = if lower >= self.threshold { lower } else { upper };
             frame.began = self.positions;
             self.untried.truncate(frame.untried_from);
+            self.key_work = work_before.saturating_sub(KEY_REFUND * (self.key_work - work_before));
         }
     }
 

@@ -55,6 +55,10 @@ impl Draft {
         Ok(())
     }
 
+    pub fn has_vertex(&self, name: &str) -> bool {
+        self.index.contains_key(name)
+    }
+
     /// The vertex of this name, which is added if it is new.
     pub fn vertex(&mut self, name: &str) -> Result<u32, Mistake> {
         if let Some(&known) = self.index.get(name) {

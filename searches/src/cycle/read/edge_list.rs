@@ -16,6 +16,8 @@ const WEIGHT: [&str; 8] = ["weight", "w", "cost", "payoff", "reward", "value", "
 const OWNER: [&str; 2] = ["owner", "player"];
 
 type Cells<'a> = Vec<Cow<'a, str>>;
+/// A line's number and cells.
+type Row<'a> = (usize, Cells<'a>);
 
 struct Columns {
     from: usize,
@@ -32,35 +34,12 @@ pub fn read(text: &str, draft: &mut Draft) -> Result<(), Mistake> {
     let separator = separator(lines.clone().take(SAMPLE_ROWS).map(|(_, line)| line));
     let rows = lines.map(move |(number, line)| (number, cells(line, separator)));
     let rows = rows.filter(|(_, cells)| !cells.as_ref().is_some_and(Vec::is_empty));
-    let top: Vec<(usize, Cells)> =
+    let top: Vec<Row> =
         rows.clone().take(HEADER_ROWS).map(|(n, c)| (n, c.unwrap_or_default())).collect();
 
-    let is_edge =
-        |cells: &Cells| cells.len() >= 3 && number::weight(&cells[2].replace(',', ".")).is_ok();
-    let above_edges = top.iter().take_while(|(_, cells)| !is_edge(cells)).enumerate();
-    let header = above_edges
-        .filter_map(|(row, (_, cells))| Some((row + 1, Columns::of(cells, draft)?)))
-        .next();
+    let header = header(&top, draft);
     let has_header = header.is_some();
-    let (skipped, columns) = header.unwrap_or_else(|| {
-        let titles =
-            top.iter().take_while(|(_, cells)| cells.len() == 1 && separator.is_some()).count();
-        let margin = top
-            .get(titles)
-            .map_or(0, |(_, cells)| cells.iter().take_while(|c| c.is_empty()).count());
-        let margin =
-            if top.iter().skip(titles).all(|(_, cells)| cells.len() > 3) { margin } else { 0 };
-        (
-            titles,
-            Columns {
-                from: margin,
-                to: margin + 1,
-                weight: Some(margin + 2),
-                owner: None,
-                count: margin + 3,
-            },
-        )
-    });
+    let (skipped, columns) = header.unwrap_or_else(|| unnamed_columns(&top, separator));
 
     let weights =
         rows.clone().skip(skipped).filter_map(|(_, cells)| cells?.into_iter().nth(columns.weight?));
@@ -83,21 +62,72 @@ pub fn read(text: &str, draft: &mut Draft) -> Result<(), Mistake> {
             }
             _ => mistake,
         })?;
-        if cell(columns.owner)
-            .map(|owner| draft.own(source, owner))
-            .transpose()?
-            .flatten()
-            .is_some()
+        if let Some(owner) = cell(columns.owner)
+            && draft.own(source, owner)?.is_some()
         {
             return Err(draft.mistake(Problem::Twice(quote(from))));
         }
+    }
+    check_titles(&top[..skipped], draft)
+}
+
+fn is_like_an_edge(cells: &Cells) -> bool {
+    cells.len() >= 3 && is_number(&cells[2])
+}
+
+fn is_number(cell: &str) -> bool {
+    number::weight(&cell.replace(',', ".")).is_ok()
+}
+
+/// The columns that a header names, and how many rows end with it.
+fn header(top: &[Row], draft: &mut Draft) -> Option<(usize, Columns)> {
+    let (row, mut columns) = top.iter().enumerate().find_map(|(row, (_, cells))| {
+        // A row that names a weight column cannot be an edge, whatever stands above it.
+        let may_be_edge = top[..row].iter().any(|(_, cells)| is_like_an_edge(cells));
+        Some((row, Columns::of(cells).filter(|named| named.weight.is_some() || !may_be_edge)?))
+    })?;
+    let names = &top[row].1;
+    let used = [Some(columns.from), Some(columns.to), columns.weight, columns.owner];
+    let others = (0..names.len()).filter(|&c| !used.contains(&Some(c)) && !names[c].is_empty());
+    let holds_numbers = |column: usize| {
+        top[row + 1..].iter().any(|(_, cells)| cells.get(column).is_some_and(|c| is_number(c)))
+    };
+    match others.collect::<Vec<_>>()[..] {
+        [only] if columns.weight.is_none() && only > columns.to && holds_numbers(only) => {
+            draft.note(format!("the column {} is read as the weight", quote(&names[only])));
+            columns.weight = Some(only);
+        }
+        ref others => others.iter().for_each(|&column| {
+            draft.note(format!("the column {} is ignored", quote(&names[column])));
+        }),
+    }
+    Some((row + 1, columns))
+}
+
+/// The columns of a list with no header, and how many rows of titles it has.
+fn unnamed_columns(top: &[Row], separator: Option<char>) -> (usize, Columns) {
+    let titles =
+        top.iter().take_while(|(_, cells)| cells.len() == 1 && separator.is_some()).count();
+    let margin = |(_, cells): &Row| cells.iter().take_while(|cell| cell.is_empty()).count();
+    let is_wide = top[titles..].iter().all(|(_, cells)| cells.len() > 3);
+    let from = top.get(titles).filter(|_| is_wide).map_or(0, margin);
+    (titles, Columns { from, to: from + 1, weight: Some(from + 2), owner: None, count: from + 3 })
+}
+
+/// A title such as `Roads of 2026` looks like an edge, and may be one if it names a vertex.
+fn check_titles(titles: &[Row], draft: &mut Draft) -> Result<(), Mistake> {
+    for (line, cells) in titles.iter().filter(|(_, cells)| is_like_an_edge(cells)) {
+        if cells[..2].iter().any(|name| draft.has_vertex(name)) {
+            return Err(Mistake { line: Some(*line), problem: Problem::AboveHeader });
+        }
+        draft.note(format!("{} is read as a title, not an edge", quote(&cells.join(" "))));
     }
     Ok(())
 }
 
 impl Columns {
     /// The columns that `cells` name, if they are a header.
-    fn of(cells: &Cells, draft: &mut Draft) -> Option<Self> {
+    fn of(cells: &Cells) -> Option<Self> {
         let is_among = |cell: &str, names: &[&str]| {
             let word = cell
                 .split([' ', '_', '(', '['])
@@ -111,12 +141,6 @@ impl Columns {
         // Without a weight, these are as likely to be vertices.
         if weight.is_none() && ["u", "start"].contains(&&*cells[from].to_lowercase()) {
             return None;
-        }
-        let is_used = |column: usize| [Some(from), Some(to), weight, owner].contains(&Some(column));
-        for (_, name) in
-            cells.iter().enumerate().filter(|(column, name)| !is_used(*column) && !name.is_empty())
-        {
-            draft.note(format!("the column {} is ignored", quote(name)));
         }
         Some(Self { from, to, weight, owner, count: cells.len() })
     }

@@ -16,6 +16,8 @@ use std::collections::BTreeSet;
 use self::draft::Draft;
 use super::graph::{Graph, MAX_EDGES, MAX_VERTICES};
 
+const DEAD_END: &str = "a player who has no move loses";
+
 /// What is wrong with a file, and on which line.
 #[derive(Debug, PartialEq)]
 pub struct Mistake {
@@ -35,6 +37,8 @@ pub enum Problem {
         "{0} is not a weight; if this line is a title, start it with #, and if a header, call its columns from, to and weight"
     )]
     TitleOrWeight(String),
+    #[error("this edge stands above the header; move it down, or start it with # if it is a title")]
+    AboveHeader,
     #[error(
         "{0} may have a decimal comma or a thousands separator; write it with a point, or with neither"
     )]
@@ -159,10 +163,12 @@ impl Reader {
                 let problem = Problem::DeadEnd(quote(&draft.names.of(vertex)));
                 return Err(Mistake { line: Some(draft.vertices[vertex].line), problem });
             }
-            (Some(_), DeadEnds::Lose) => {
-                draft.note(
-                    "some vertex has no move, and who must move there loses; see --dead-ends",
-                );
+            (Some(vertex), DeadEnds::Lose) => {
+                // One example is enough for a whole family.
+                if !self.notes.iter().any(|note| note.starts_with(DEAD_END)) {
+                    let name = quote(&draft.names.of(vertex));
+                    draft.note(format!("{DEAD_END}, as at {name} in {label}; see --dead-ends"));
+                }
                 dead_ends.clear();
             }
             _ => {}

@@ -33,7 +33,7 @@ fn one_graph_in_every_spelling() {
         "# roads\n\n  1\t2   3  # first\n% more\n2 -> 1 \u{2212}1/2",
         "1,2,3\n2,1,-5e-1",
         "1, 2, +3.0\n2, 1, -.5",
-        "Roads of 2026\nFrom To Weight\n1 2 3\n2 1 -0,5",
+        "Roads of the year 2026\nFrom To Weight\n1 2 3\n2 1 -0,5",
         "Roads;;\n;;\nFrom;To;Weight\n1;2;3\n;;\n2;1;-0,5;",
         "Roads\n1|2|3\n2|1|-0.5",
         "\"weight\",\"Source\",\"Target\"\n\"3\",1,2\n\"-0,5\",2,1",
@@ -65,6 +65,8 @@ fn names_are_any_text() {
 
 #[test]
 fn no_weight_is_ignored_in_silence() {
+    check("Roads of 2026\nFrom To Weight\n1 2 3\n2 1 -0,5", "1 2 3; 2 1 -1/2", "read as a title");
+    check("from,to,toll\na,a,5", "a a 5", "'toll' is read as the weight");
     check("from,to,weight,toll\na,a,1,5", "a a 1", "'toll' is ignored");
     check("digraph { a [weight=2]; a -> a [weight=1] }", "a a 3", "both vertices and edges");
     check("digraph { a -> a [weight=1, label=7] }", "a a 1", "labels differ");
@@ -105,6 +107,7 @@ fn mistakes_name_their_line() {
         ("a b 1\nb a nan", "2: 'nan' is not a weight"),
         ("a b 1\nb a 1/0", "2: '1/0' is not a weight"),
         ("von nach Gewicht\na a 1", "1: 'Gewicht' is not a weight; if this line is a title"),
+        ("a b 1\nfrom to weight\nb a 2", "1: this edge stands above the header"),
         ("a b 1\nb a 1 2", "2: expected an edge"),
         ("a,b,1\nb,a,1,5", "2: expected an edge"),
         ("a b 1\nb", "2: expected an edge"),

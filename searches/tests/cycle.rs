@@ -1,0 +1,179 @@
+//! Cycle games through their public face: known values, deep graphs, families and `solve`.
+
+use std::fmt::Write;
+
+use clap::{Args, FromArgMatches};
+use nimgrid_searches::{Cycle, registry};
+use nimgrid_shared::{Explanation, Inputs, Local, Row, Search, SearchError, Value};
+use tempfile::TempDir;
+
+const EXAMPLES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../examples/graphs");
+
+fn example(name: &str) -> String {
+    format!("{EXAMPLES}/{name}")
+}
+
+/// A folder of files, and the path of the first.
+fn files(contents: &[(&str, &str)]) -> (TempDir, String) {
+    let folder = tempfile::tempdir().unwrap();
+    let path = |name: &str| folder.path().join(name).display().to_string();
+    contents.iter().for_each(|(name, text)| std::fs::write(path(name), text).unwrap());
+    let first = path(contents[0].0);
+    (folder, first)
+}
+
+fn try_run(arguments: &[&str], flags: &str, table: &str) -> Result<Vec<Row>, SearchError> {
+    type Options = <Cycle as Search>::Options;
+    let command = Options::augment_args(clap::Command::new("cycle")).no_binary_name(true);
+    let words = arguments.iter().copied().chain(flags.split_whitespace());
+    let options = Options::from_arg_matches(&command.try_get_matches_from(words).unwrap()).unwrap();
+    let (mut inputs, mut local) = (Inputs::default(), Local::default());
+    let search = Cycle::from_options(options, &mut inputs)?;
+    local.add_inputs(&inputs);
+    local.run(&search, table)
+}
+
+fn run(path: &str, flags: &str, table: &str) -> Vec<Row> {
+    try_run(&["--file", path], flags, table).unwrap()
+}
+
+fn solve(arguments: &[&str], flags: &str) -> Result<Explanation, SearchError> {
+    let registry = registry();
+    let command = registry.game_commands().find(|game| game.get_name() == "cycle").unwrap();
+    let words = arguments.iter().copied().chain(flags.split_whitespace());
+    let flags = command.no_binary_name(true).try_get_matches_from(words).unwrap();
+    registry.explain("cycle", &flags, &Local::default())
+}
+
+/// Rows as text, from column `first` on.
+fn lines(rows: &[Row], first: usize) -> Vec<String> {
+    let line = |row: &Row| row[first..].iter().map(Value::to_string).collect::<Vec<_>>().join(",");
+    rows.iter().map(line).collect()
+}
+
+#[test]
+fn the_examples_have_their_reference_values() {
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/reference/first_cycle_values.csv");
+    let expected: Vec<[String; 3]> =
+        csv::Reader::from_path(path).unwrap().deserialize().map(Result::unwrap).collect();
+    let family = run(EXAMPLES, "", "values");
+    assert_eq!(family.len(), expected.len());
+    for [file, start, value] in &expected {
+        let alone = run(&example(file), &format!("--start {start}"), "values");
+        assert_eq!(alone[0][3].to_string(), *value, "{file}");
+        assert!(family.contains(&alone[0]), "{file}");
+        assert_eq!(solve(&[&example(file)], "").unwrap().rows, alone, "{file}");
+    }
+}
+
+#[test]
+fn the_three_games_differ() {
+    let at_start =
+        |file, game| lines(&run(&example(file), &format!("--game {game}"), "values"), 3).remove(0);
+    assert_eq!(at_start("sum-beats-mean.txt", "first-cycle"), "3,0 -> 1,0 -> 1 -> 0,0 -> 1 -> 0");
+    assert_eq!(at_start("sum-beats-mean.txt", "mean-payoff"), "2,0 -> 0");
+    assert_eq!(at_start("sum-beats-mean.txt", "repetition"), "draw,0 -> 0,,");
+    assert_eq!(at_start("dead-end.txt", "mean-payoff"), "-inf,a -> b");
+    assert_eq!(at_start("dead-end.txt", "repetition"), "loss,a -> b,min,2");
+}
+
+/// A path of edges of weight 1 from vertex 1, and then `last`.
+fn long_path(vertices: usize, last: &str) -> String {
+    let mut text = format!("p sp {vertices} {}\n", vertices - 1 + last.lines().count());
+    (1..vertices).for_each(|from| writeln!(text, "a {from} {} 1", from + 1).unwrap());
+    text + last
+}
+
+#[test]
+fn a_path_of_a_million_vertices_fits_a_small_stack() {
+    let ring = long_path(1_000_000, "a 1000000 2 5\na 1000000 1 -3\n");
+    let (folder, ring) = files(&[("ring", &ring), ("path", &long_path(1_000_000, ""))]);
+    let path = folder.path().join("path").display().to_string();
+    let deep = move || {
+        assert_eq!(run(&ring, "", "values")[0][3], Value::Integer(999_996));
+        let spread = |file: &str, flags| lines(&run(file, flags, "spread"), 0).remove(0);
+        assert_eq!(spread(&ring, "--game mean-payoff"), "249999/250000,1,ring");
+        let text = solve(&[&path], "--game repetition").unwrap().text;
+        assert!(text.contains("Max wins at distance 999999"), "{text}");
+    };
+    std::thread::Builder::new().stack_size(512 << 10).spawn(deep).unwrap().join().unwrap();
+}
+
+#[test]
+fn a_long_line_with_a_tie_at_every_move_is_found() {
+    let back: String = (1..200_000).map(|to| format!("a {} {to} 1\n", to + 1)).collect();
+    let (_folder, file) = files(&[("g", &long_path(200_000, &back))]);
+    let text = solve(&[&file], "").unwrap().text;
+    assert!(
+        text.contains("(200000 moves)") && text.contains("199999 -> 200000 -> 199999"),
+        "{text}"
+    );
+}
+
+#[test]
+fn a_ladder_with_2_to_the_300_plays_is_solved() {
+    let diamond = |v| format!("{v} a{v} 1\n{v} b{v} 0\na{v} {0} 0\nb{v} {0} 1\n", v + 1);
+    let (_folder, ladder) =
+        files(&[("g", &((0..300).map(diamond).collect::<String>() + "300 0 0"))]);
+    assert_eq!(solve(&[&ladder], "").unwrap().rows[0][3], Value::Integer(300));
+}
+
+#[test]
+fn the_draw_length_decides_hamiltonicity() {
+    let length = |edges: &[&str]| {
+        let rows: String = edges.iter().map(|edge| format!("{edge} min\n")).collect();
+        let (_folder, file) = files(&[("g", &format!("from to owner\n{rows}"))]);
+        lines(&run(&file, "--game repetition --draw-length", "values"), 7).remove(0)
+    };
+    assert_eq!(length(&["a b", "a c", "b a", "b d", "c b", "d a"]), "4,a -> c -> b -> d -> a");
+    assert_eq!(length(&["a b", "a c", "b a", "b d", "c a", "d a"]), "3,a -> b -> d -> a");
+}
+
+#[test]
+fn a_digraph6_stream_gets_every_weighting() {
+    let (_folder, triangle) = files(&[("g", "&BP_\n")]);
+    let spread = run(&triangle, "--weights -1..1", "spread");
+    let counts = spread.iter().map(|row| format!("{} {}", row[0], row[1]));
+    assert!(counts.eq(["-3 1", "-2 3", "-1 6", "0 7", "1 6", "2 3", "3 1"]));
+    assert_eq!(spread[1][2].to_string(), "&BP_ [-1 -1 0]");
+}
+
+#[test]
+fn a_family_s_tables_sum_up_its_values() {
+    let family = |flags: &str, table| {
+        try_run(&[], &format!("--random 200 --vertices 4..6 --degree 2 {flags}"), table).unwrap()
+    };
+    let sign = |value: &Value| (value.to_string().starts_with('-'), *value == Value::Integer(0));
+    let (first_cycle, means) = (family("", "values"), family("--game mean-payoff", "values"));
+    let mean = |instance: &Value| &means.iter().find(|row| row[0] == *instance).unwrap()[3];
+    // Sizes are taken in turn.
+    let smallest_first = (0..3).flat_map(|size| first_cycle.iter().skip(size).step_by(3));
+    let differing: Vec<&Row> =
+        smallest_first.filter(|r| sign(&r[3]) != sign(mean(&r[0]))).collect();
+    let listed = family("", "disagreements");
+    assert!(differing.len() > 5 && listed.len() == differing.len().min(20));
+    for (row, game) in listed.iter().zip(&differing) {
+        assert_eq!([&row[0], &row[3], &row[4]], [&game[0], &game[3], mean(&game[0])]);
+        assert_eq!(row[6], differing.len().into());
+    }
+    for row in family("", "spread") {
+        assert_eq!(row[1], first_cycle.iter().filter(|game| game[3] == row[0]).count().into());
+    }
+    assert_ne!(family("--seed 1", "values"), first_cycle);
+}
+
+#[test]
+fn a_drawing_reads_back_as_the_same_game() {
+    let (_folder, dot) = files(&[("play.dot", "")]);
+    for file in ["spreadsheet.csv", "parallel-edges.txt", "odd-cycle.txt"] {
+        for game in ["--game first-cycle", "--game mean-payoff"] {
+            let drawn = solve(&[&example(file), "--dot", &dot], game).unwrap();
+            assert_eq!(solve(&[&dot], game).unwrap().text, drawn.text);
+        }
+    }
+    solve(&[&example("sum-beats-mean.txt"), "--dot", &dot], "").unwrap();
+    let text = std::fs::read_to_string(&dot).unwrap();
+    let marked = text.lines().filter(|line| line.contains("red")).map(|line| &line[2..12]);
+    assert!(marked.eq([r#""0" -> "1""#, r#""1" -> "0""#]), "{text}");
+    assert!(solve(&[&dot, "--dot", &dot], "").unwrap_err().to_string().contains("overwrite"));
+}
