@@ -71,7 +71,7 @@ fn the_three_games_differ() {
     let at_start =
         |file, game| lines(&run(&example(file), &format!("--game {game}"), "values"), 3).remove(0);
     assert_eq!(at_start("sum-beats-mean.txt", "first-cycle"), "3,0 -> 1,0 -> 1 -> 0,0 -> 1 -> 0");
-    assert_eq!(at_start("sum-beats-mean.txt", "mean-payoff"), "2,0 -> 0");
+    assert_eq!(at_start("sum-beats-mean.txt", "mean-payoff"), "3/2,0 -> 0");
     assert_eq!(at_start("sum-beats-mean.txt", "repetition"), "draw,0 -> 0,,");
     assert_eq!(at_start("dead-end.txt", "mean-payoff"), "-inf,a -> b");
     assert_eq!(at_start("dead-end.txt", "repetition"), "loss,a -> b,min,2");

@@ -39,7 +39,7 @@ pub enum Names {
 impl Names {
     pub fn of(&self, vertex: usize) -> Cow<'_, str> {
         match self {
-            Self::CountedFrom(first) => (vertex + *first as usize).to_string().into(),
+            Self::CountedFrom(first) => (vertex as u64 + u64::from(*first)).to_string().into(),
             Self::Listed(names) => names[vertex].as_str().into(),
         }
     }

@@ -94,10 +94,9 @@ pub fn value_rows(
     for position in positions {
         let (vertex, (mover, edge)) =
             (arena.vertex(position), solution.best_move(&arena, position));
-        let step = edge.map(|edge| graph.path_name(vertex, &[edge as u32]));
-        let row = |value: Value| {
-            row![&*graph.label, graph.name(vertex).into_owned(), mover.name(), value, step]
-        };
+        let name = graph.name(vertex).into_owned();
+        let step = edge.map(|edge| [&name, " -> ", &graph.step_name(vertex, edge)].concat());
+        let row = |value: Value| row![&*graph.label, name, mover.name(), value, step];
         sink(match solution {
             Solution::FirstCycle(_) => {
                 let play = solution.play(graph);

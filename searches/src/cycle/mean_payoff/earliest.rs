@@ -61,7 +61,8 @@ fn cover(
     }
     let slack = |from: usize, edge: usize| {
         player.gain(
-            excess(arena, edge, mean) + potentials[arena.after(from, edge)] - potentials[from],
+            excess(arena.graph.weights[edge], &mean) + potentials[arena.after(from, edge)]
+                - potentials[from],
         )
     };
     let mut bent = potentials.to_vec();

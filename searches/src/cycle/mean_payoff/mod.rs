@@ -1,11 +1,13 @@
 //! Mean-payoff games, solved exactly.
 //!
-//! `guess` finds nearly optimal strategies in floating point, `policy` makes them optimal in whole
-//! numbers, `earliest` breaks ties by the order of the file, and `check` trusts none of them.
+//! `guess` and `narrow` find nearly optimal strategies, `policy` makes them optimal in whole numbers,
+//! `earliest` breaks ties by the order of the file, and `check` trusts none of them.
 
 mod check;
 mod earliest;
 mod guess;
+mod narrow;
+mod peel;
 mod policy;
 
 use nimgrid_shared::SearchError;
@@ -55,10 +57,10 @@ pub fn solve(arena: &Arena, poll: Poll<'_>) -> Result<Proof, SearchError> {
     Ok(proof)
 }
 
-/// What a move gains on the value `mean`, in units of one over its denominator.
-fn excess(arena: &Arena, edge: usize, mean: Payoff) -> i128 {
+/// What a move of this weight gains on the value `mean`, in units of one over its denominator.
+fn excess(weight: i128, mean: &Payoff) -> i128 {
     match mean {
-        Payoff::Finite(mean) => arena.graph.weights[edge] * mean.denom() - mean.numer(),
+        Payoff::Finite(mean) => weight * mean.denom() - mean.numer(),
         _ => 0,
     }
 }

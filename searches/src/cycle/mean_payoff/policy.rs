@@ -10,6 +10,7 @@
 
 use nimgrid_shared::SearchError;
 
+use super::peel::peel;
 use super::{Proof, excess};
 use crate::cycle::Poll;
 use crate::cycle::arena::Arena;
@@ -20,16 +21,19 @@ struct Policy<'a> {
     arena: &'a Arena<'a>,
     /// The positions of finite value, Max's and Min's.
     own: [Vec<u32>; 2],
-    /// Each position's edge.
+    won_by_max: Vec<usize>,
+    /// Each position's edge, where that leads, and its weight.
     choices: Vec<u32>,
+    next: Vec<u32>,
+    paid: Vec<i128>,
     /// Ascending, from `MaxIsStuck` to `MinIsStuck`.
     values: Vec<Payoff>,
     ranks: Vec<u32>,
     potentials: Vec<i128>,
 }
 
-const UNSEEN: u32 = u32::MAX;
-const ON_PATH: u32 = u32::MAX - 1;
+/// Holding level cycles only makes sure of an end, so Max's first rounds of switches go without.
+const CAREFREE_ROUNDS: usize = if cfg!(test) { 1 } else { 20 };
 
 /// Improves `choices`, which lead no drawn position to a won one, until they are optimal.
 pub fn optimise(
@@ -42,76 +46,91 @@ pub fn optimise(
         let finite = arena.positions().filter(|&p| wins[p].is_none() && arena.mover(p) == player);
         finite.map(|position| position as u32).collect()
     });
+    let is_won_by_max = |&position: &usize| wins[position].is_some_and(|w| w.winner == Player::Max);
     let mut policy = Policy {
         arena,
         own,
+        won_by_max: arena.positions().filter(is_won_by_max).collect(),
         choices,
+        next: vec![0; wins.len()],
+        paid: vec![0; wins.len()],
         values: vec![Payoff::MaxIsStuck, Payoff::MinIsStuck],
-        ranks: wins.iter().map(|win| win.is_some_and(|w| w.winner == Player::Max).into()).collect(),
+        ranks: vec![0; wins.len()],
         potentials: wins.iter().map(|win| win.map_or(0, |win| win.distance.into())).collect(),
     };
+    for position in arena.positions().filter(|&position| wins[position].is_none()) {
+        policy.choose(position, policy.choices[position] as usize);
+    }
+    let mut rounds = 0;
     loop {
         poll()?;
         policy.evaluate();
         if policy.improve(Player::Min).is_empty() {
             let switched = policy.improve(Player::Max);
+            rounds += 1;
             if switched.is_empty() {
                 return Ok(policy.into_proof());
+            } else if rounds > CAREFREE_ROUNDS {
+                policy.hold_level_cycles(switched);
             }
-            policy.hold_level_cycles(switched);
         }
     }
 }
 
 impl Policy<'_> {
-    fn next(&self, position: usize) -> usize {
-        self.arena.after(position, self.choices[position] as usize)
+    fn choose(&mut self, position: usize, edge: usize) {
+        self.choices[position] = edge as u32;
+        self.next[position] = self.arena.after(position, edge) as u32;
+        self.paid[position] = self.arena.graph.weights[edge];
     }
 
     /// Works out the values and potentials of the current choices.
     fn evaluate(&mut self) {
-        let mut means = vec![Payoff::MaxIsStuck, Payoff::MinIsStuck];
-        // Indices into `means`, until it is sorted.
-        let mut found: Vec<u32> = self.ranks.iter().map(|&rank| rank.min(1)).collect();
-        self.own.iter().flatten().for_each(|&position| found[position as usize] = UNSEEN);
-        let mut path = Vec::new();
-        for root in self.arena.positions() {
-            let mut at = root;
-            while found[at] == UNSEEN {
-                found[at] = ON_PATH;
-                path.push(at);
-                at = self.next(at);
+        let (mut order, cycles) = self.trees_and_cycles();
+        let means: Vec<Payoff> = cycles.iter().map(|cycle| self.mean_of(cycle)).collect();
+        let mut values = [&[Payoff::MaxIsStuck, Payoff::MinIsStuck], &means[..]].concat();
+        values.sort_unstable();
+        values.dedup();
+        self.won_by_max.iter().for_each(|&position| self.ranks[position] = values.len() as u32 - 1);
+        for (cycle, mean) in cycles.iter().zip(means) {
+            let anchor = cycle[0] as usize;
+            // A cycle that was there before keeps its potentials; a new one's are free.
+            if self.values[self.ranks[anchor] as usize] != mean {
+                self.potentials[anchor] = 0;
             }
-            if found[at] == ON_PATH {
-                let cycle = path.iter().rposition(|&position| position == at).unwrap_or(0);
-                let mean = self.mean_of(&path[cycle..]);
-                // A cycle that was there before keeps its potentials; a new one's are free.
-                if self.values[self.ranks[at] as usize] != mean {
-                    self.potentials[at] = 0;
-                }
-                found[at] = means.len() as u32;
-                means.push(mean);
-            }
-            while let Some(position) = path.pop() {
-                let mean = found[at];
-                let gain =
-                    excess(self.arena, self.choices[position] as usize, means[mean as usize]);
-                self.potentials[position] = gain + self.potentials[at];
-                found[position] = mean;
-                at = position;
-            }
+            self.ranks[anchor] = values.partition_point(|value| *value < mean) as u32;
+            order.extend(&cycle[1..]);
         }
-        self.values.clone_from(&means);
-        self.values.sort_unstable();
-        self.values.dedup();
-        let rank = |mean: &Payoff| self.values.partition_point(|value| value < mean) as u32;
-        let ranks: Vec<u32> = means.iter().map(rank).collect();
-        found.iter_mut().for_each(|mean| *mean = ranks[*mean as usize]);
-        self.ranks = found;
+        self.values = values;
+        for position in order.into_iter().rev().map(|position| position as usize) {
+            let (rank, potential) = self.worth(self.next[position] as usize);
+            self.ranks[position] = rank;
+            self.potentials[position] =
+                potential + excess(self.paid[position], &self.values[rank as usize]);
+        }
     }
 
-    fn mean_of(&self, cycle: &[usize]) -> Payoff {
-        let sum = cycle.iter().map(|&p| self.arena.graph.weights[self.choices[p] as usize]).sum();
+    /// The positions on no cycle, each before its next; and the cycles.
+    fn trees_and_cycles(&self) -> (Vec<u32>, Vec<Vec<u32>>) {
+        let finite = self.own.iter().flatten().map(|&position| position as usize);
+        let next = |position: usize| std::slice::from_ref(&self.next[position]);
+        let (order, mut arrivals) = peel(self.next.len(), finite, next);
+        let mut cycles = Vec::new();
+        for mut at in 0..arrivals.len() {
+            let mut cycle = Vec::new();
+            while std::mem::take(&mut arrivals[at]) > 0 {
+                cycle.push(at as u32);
+                at = self.next[at] as usize;
+            }
+            if !cycle.is_empty() {
+                cycles.push(cycle);
+            }
+        }
+        (order, cycles)
+    }
+
+    fn mean_of(&self, cycle: &[u32]) -> Payoff {
+        let sum = cycle.iter().map(|&position| self.paid[position as usize]).sum();
         Payoff::Finite(Fraction::new(sum, cycle.len() as i128))
     }
 
@@ -121,7 +140,7 @@ impl Policy<'_> {
 
     fn worth_of_move(&self, position: usize, edge: usize) -> (u32, i128) {
         let (rank, potential) = self.worth(self.arena.after(position, edge));
-        (rank, potential + excess(self.arena, edge, self.values[rank as usize]))
+        (rank, potential + excess(self.arena.graph.weights[edge], &self.values[rank as usize]))
     }
 
     fn is_tight(&self, position: usize, edge: usize) -> bool {
@@ -130,18 +149,26 @@ impl Policy<'_> {
 
     /// Switches each of a player's positions to its best move, and returns those that changed.
     fn improve(&mut self, player: Player) -> Vec<usize> {
-        let mut switched = Vec::new();
-        for position in self.own[player as usize].iter().map(|&position| position as usize) {
-            let (mut best, current) = (self.worth(position), self.choices[position] as usize);
-            for edge in self.arena.moves(position).filter(|&edge| edge != current) {
-                let worth = self.worth_of_move(position, edge);
-                if player.prefers(&worth, &best) {
-                    (best, self.choices[position]) = (worth, edge as u32);
+        let can_improve = |&position: &usize| {
+            let (rank, potential) = self.worth(position);
+            let mean = &self.values[rank as usize];
+            self.arena.moves(position).any(|edge| {
+                let to = self.arena.after(position, edge);
+                if self.ranks[to] != rank {
+                    return player.prefers(&self.ranks[to], &rank);
                 }
-            }
-            if self.choices[position] as usize != current {
-                switched.push(position);
-            }
+                let weight = self.arena.graph.weights[edge];
+                player.gain(self.potentials[to] + excess(weight, mean) - potential) > 0
+            })
+        };
+        let own = self.own[player as usize].iter().map(|&position| position as usize);
+        let switched: Vec<usize> = own.filter(can_improve).collect();
+        for &position in &switched {
+            let best = self.arena.moves(position).reduce(|a, b| {
+                let [old, new] = [a, b].map(|edge| self.worth_of_move(position, edge));
+                if player.prefers(&new, &old) { b } else { a }
+            });
+            best.into_iter().for_each(|edge| self.choose(position, edge));
         }
         switched
     }
@@ -169,11 +196,11 @@ impl Policy<'_> {
                 }
             }
         }
-        for position in mins().filter(|&position| ways[position] > 0) {
+        for position in mins().filter(|&position| ways[position] > 0).collect::<Vec<_>>() {
             let stays =
                 |&e: &usize| ways[arena.after(position, e)] > 0 && self.is_tight(position, e);
             if let Some(edge) = arena.moves(position).find(stays) {
-                self.choices[position] = edge as u32;
+                self.choose(position, edge);
             }
         }
     }

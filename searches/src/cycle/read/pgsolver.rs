@@ -22,8 +22,7 @@ pub fn read(text: &str, draft: &mut Draft) -> Result<(), Mistake> {
     let (mut ids, mut announced, mut start) = (Vec::new(), None, None);
     let (mut rest, mut line) = (text, 1);
     while let Some(statement) = next_statement(&mut rest, &mut line, draft)? {
-        let separator = |c: char| c == ',' || c.is_whitespace();
-        let mut words = statement.split(separator).filter(|word| !word.is_empty());
+        let mut words = words(statement);
         let id = |word: &str| word.parse::<u32>().map_err(|_| Problem::Expected(VERTEX));
         let at = |line: usize| move |problem| Mistake { line: Some(line), problem };
         let here = at(draft.line);
@@ -52,6 +51,17 @@ pub fn read(text: &str, draft: &mut Draft) -> Result<(), Mistake> {
     }
     draft.note("a PGSolver file's second column is read as the vertex's weight");
     resolve(&ids, start, draft)
+}
+
+/// What stands between commas and white space. Large files are read by bytes.
+fn words(mut rest: &str) -> impl Iterator<Item = &str> {
+    let is_gap = |byte: u8| byte == b',' || byte <= b' ';
+    std::iter::from_fn(move || {
+        let word = &rest[rest.bytes().position(|byte| !is_gap(byte))?..];
+        let (word, after) = word.split_at(word.bytes().position(is_gap).unwrap_or(word.len()));
+        rest = after;
+        Some(word)
+    })
 }
 
 /// The text up to the next `;`, or to the quoted name before it.
@@ -88,7 +98,7 @@ fn next_statement<'a>(
     let (end, semicolon) =
         bounds.ok_or_else(|| draft.mistake(Problem::CutShort("a vertex, before its `;`")))?;
     // Otherwise a lost `;` would turn the next vertex into more successors.
-    if rest[..semicolon].trim_end().contains('\n') {
+    if rest[..semicolon].trim_end().bytes().any(|byte| byte == b'\n') {
         return Err(draft.mistake(Problem::Expected("`;` at the end of this line")));
     }
     let statement = &rest[..end];
