@@ -1,10 +1,14 @@
 //! Cycle games through their public face: known values, deep graphs, families and `solve`.
 
+use std::cell::Cell;
 use std::fmt::Write;
 
 use clap::{Args, FromArgMatches};
 use nimgrid_searches::{Cycle, registry};
-use nimgrid_shared::{Explanation, Inputs, Local, Row, Search, SearchError, Value};
+use nimgrid_shared::{
+    BlockId, Bytes, Explanation, Id, Inputs, Local, PartSpec, Results, Row, Search, SearchError,
+    Value,
+};
 use tempfile::TempDir;
 
 const EXAMPLES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../examples/graphs");
@@ -22,27 +26,35 @@ fn files(contents: &[(&str, &str)]) -> (TempDir, String) {
     (folder, first)
 }
 
-fn try_run(arguments: &[&str], flags: &str, table: &str) -> Result<Vec<Row>, SearchError> {
+fn run_on(local: &mut Local, arguments: &[&str], flags: &str, table: &str) -> Vec<Row> {
     type Options = <Cycle as Search>::Options;
     let command = Options::augment_args(clap::Command::new("cycle")).no_binary_name(true);
     let words = arguments.iter().copied().chain(flags.split_whitespace());
     let options = Options::from_arg_matches(&command.try_get_matches_from(words).unwrap()).unwrap();
-    let (mut inputs, mut local) = (Inputs::default(), Local::default());
-    let search = Cycle::from_options(options, &mut inputs)?;
+    let mut inputs = Inputs::default();
+    let search = Cycle::from_options(options, &mut inputs).unwrap();
     local.add_inputs(&inputs);
-    local.run(&search, table)
+    local.run(&search, table).unwrap()
 }
 
 fn run(path: &str, flags: &str, table: &str) -> Vec<Row> {
-    try_run(&["--file", path], flags, table).unwrap()
+    run_on(&mut Local::default(), &["--file", path], flags, table)
 }
 
 fn solve(arguments: &[&str], flags: &str) -> Result<Explanation, SearchError> {
+    solve_with(&Local::default(), arguments, flags)
+}
+
+fn solve_with(
+    results: &dyn Results,
+    arguments: &[&str],
+    flags: &str,
+) -> Result<Explanation, SearchError> {
     let registry = registry();
     let command = registry.game_commands().find(|game| game.get_name() == "cycle").unwrap();
     let words = arguments.iter().copied().chain(flags.split_whitespace());
     let flags = command.no_binary_name(true).try_get_matches_from(words).unwrap();
-    registry.explain("cycle", &flags, &Local::default())
+    registry.explain("cycle", &flags, results)
 }
 
 /// Rows as text, from column `first` on.
@@ -91,8 +103,8 @@ fn a_path_of_a_million_vertices_fits_a_small_stack() {
     let path = folder.path().join("path").display().to_string();
     let deep = move || {
         assert_eq!(run(&ring, "", "values")[0][3], Value::Integer(999_996));
-        let spread = |file: &str, flags| lines(&run(file, flags, "spread"), 0).remove(0);
-        assert_eq!(spread(&ring, "--game mean-payoff"), "249999/250000,1,ring");
+        let text = solve(&[&ring], "--game mean-payoff").unwrap().text;
+        assert!(text.contains("From 1 the value is 249999/250000"), "{text}");
         let text = solve(&[&path], "--game repetition").unwrap().text;
         assert!(text.contains("Max wins at distance 999999"), "{text}");
     };
@@ -141,7 +153,8 @@ fn a_digraph6_stream_gets_every_weighting() {
 #[test]
 fn a_family_s_tables_sum_up_its_values() {
     let family = |flags: &str, table| {
-        try_run(&[], &format!("--random 200 --vertices 4..6 --degree 2 {flags}"), table).unwrap()
+        let flags = format!("--random 200 --vertices 4..6 --degree 2 {flags}");
+        run_on(&mut Local::default(), &[], &flags, table)
     };
     let sign = |value: &Value| (value.to_string().starts_with('-'), *value == Value::Integer(0));
     let (first_cycle, means) = (family("", "values"), family("--game mean-payoff", "values"));
@@ -176,4 +189,32 @@ fn a_drawing_reads_back_as_the_same_game() {
     let marked = text.lines().filter(|line| line.contains("red")).map(|line| &line[2..12]);
     assert!(marked.eq([r#""0" -> "1""#, r#""1" -> "0""#]), "{text}");
     assert!(solve(&[&dot, "--dot", &dot], "").unwrap_err().to_string().contains("overwrite"));
+}
+
+/// Finished parts, and whether an answer was read from them.
+#[derive(Default)]
+struct Watched(Local, Cell<bool>);
+
+impl Results for Watched {
+    fn finished_specs(&self, kind: &str) -> Result<Vec<PartSpec>, SearchError> {
+        self.0.finished_specs(kind)
+    }
+
+    fn encoded_answer(&self, part: Id) -> Result<Option<Bytes>, SearchError> {
+        self.0.encoded_answer(part).inspect(|answer| self.1.set(answer.is_some()))
+    }
+
+    fn content(&self, block: BlockId) -> Result<Bytes, SearchError> {
+        self.0.content(block)
+    }
+}
+
+#[test]
+fn solve_reads_a_long_search_from_the_store() {
+    let edge = |n: u64| format!("{} {} {}\n", n / 3, n.pow(3) % 1009 % 120, n.pow(2) % 201);
+    let (_folder, file) = files(&[("g", &(0..360).map(edge).collect::<String>())]);
+    let mut store = Watched::default();
+    let rows = run_on(&mut store.0, &["--file", &file], "", "values");
+    assert_eq!(solve_with(&store, &[&file], "").unwrap().rows, rows);
+    assert!(store.1.get());
 }

@@ -5,7 +5,7 @@ use rustix::process::Signal;
 use crate::sandbox::{Record, Sandbox, parse_csv, wait_for};
 
 /// One graph that lasts long enough to be interrupted several times.
-const HARD: &str = "cycle --random 1 --vertices 190 --seed 1 --name hard --format csv";
+const HARD: &str = "cycle --random 1 --vertices 200 --seed 2 --name hard --format csv";
 
 #[test]
 fn one_hard_graph_is_shared_by_two_workers_and_outlasts_kills() {
@@ -30,6 +30,17 @@ fn one_hard_graph_is_shared_by_two_workers_and_outlasts_kills() {
         [lower, &parse_csv(&unbroken)[0]["value"], upper].map(|n| n.parse::<f64>().unwrap());
     assert!(lower <= value && value <= upper, "{bounds}");
     assert_eq!(sandbox.ok("resume hard --format csv"), unbroken);
+}
+
+#[test]
+fn a_solved_graph_is_not_searched_again_under_another_name() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.txt", "a b 1\nb a 2\n");
+    sandbox.write("b.txt", "from,to,weight\na,b,1\nb,a,2\n");
+    let first = sandbox.ok("run cycle --file a.txt --format csv");
+    sandbox.ok("submit cycle --file b.txt --name again");
+    assert_eq!(sandbox.status("again", "state"), "done");
+    assert_eq!(sandbox.ok("results again --format csv"), first.replace("a.txt", "b.txt"));
 }
 
 #[test]

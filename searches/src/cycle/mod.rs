@@ -52,6 +52,9 @@ pub struct Cycle {
     #[serde(default)]
     draw_length: bool,
     graphs: Family,
+    /// What to call a lone graph.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    label: Option<String>,
 }
 
 impl Cycle {
@@ -84,12 +87,17 @@ impl Cycle {
         mut each: impl FnMut(&Graph, &Solution) -> Result<(), SearchError>,
     ) -> Result<(), SearchError> {
         let graphs = self.graphs.open(|id| results.input(id))?;
+        let graph = |instance| {
+            let mut graph = graphs.get(instance)?;
+            self.label.iter().for_each(|label| graph.label.clone_from(label));
+            Ok::<_, SearchError>(graph)
+        };
         let Some(line) = self.split().map_or(Ok(Some(None)), |split| results.answer(&split))?
         else {
             return Ok(());
         };
         let Some(batch) = self.batch() else {
-            return line.map_or(Ok(()), |line| each(&graphs.get(0)?, &Solution::FirstCycle(line)));
+            return line.map_or(Ok(()), |line| each(&graph(0)?, &Solution::FirstCycle(line)));
         };
         for unit in results.answer(&batch)?.map_or(0..0, |_| 0..batch.units()) {
             for (instance, mut solution) in
@@ -98,7 +106,7 @@ impl Cycle {
                 if let (Solution::Repetition { draw, .. }, Some(line)) = (&mut solution, &line) {
                     *draw = Some(line.clone());
                 }
-                each(&graphs.get(instance)?, &solution)?;
+                each(&graph(instance)?, &solution)?;
             }
         }
         Ok(())
@@ -116,8 +124,8 @@ impl Search for Cycle {
     }
 
     fn from_options(options: Self::Options, inputs: &mut Inputs) -> Result<Self, SearchError> {
-        let graphs = options.family(inputs)?;
-        Ok(Self { game: options.rules.game, draw_length: options.rules.draw_length, graphs })
+        let (graphs, label) = options.family(inputs)?;
+        Ok(Self { game: options.rules.game, draw_length: options.rules.draw_length, graphs, label })
     }
 
     fn describe(&self) -> String {
@@ -131,7 +139,9 @@ impl Search for Cycle {
                 "{game} --random {instances} --vertices {vertices} --degree {degree} --weights {weights} --seed {seed}"
             ),
             Family::Listed { instances: 1, vertices, edges, .. } => {
-                format!("{game} on {vertices} vertices, {edges} edges")
+                let label =
+                    self.label.as_ref().map_or("a graph".into(), |label| read::quote(label));
+                format!("{game} on {label}: {vertices} vertices, {edges} edges")
             }
             Family::Listed { instances, vertices, .. } => {
                 format!("{game} on {instances} graphs of up to {vertices} vertices")

@@ -1,6 +1,7 @@
 //! The flags of `cycle` and `solve cycle`, and the files that they name.
 
 use std::io::Read;
+use std::mem::take;
 use std::path::{Path, PathBuf};
 
 use nimgrid_shared::{Inputs, SearchError, decode_text};
@@ -76,7 +77,9 @@ pub struct RuleOptions {
 }
 
 impl Options {
-    pub fn family(&self, inputs: &mut Inputs) -> Result<Family, SearchError> {
+    /// The graphs, and the label of a lone one. That is kept apart, so that its work is shared under
+    /// any file name.
+    pub fn family(&self, inputs: &mut Inputs) -> Result<(Family, Option<String>), SearchError> {
         if self.weights.is_some() && self.rules.game == GameKind::Repetition {
             return Err(SearchError::bad_input(
                 "weights play no part in the repetition game; leave out --weights",
@@ -87,12 +90,20 @@ impl Options {
             (Some(path), _) => {
                 let mut listing = Listing::default();
                 listing.weights = weights;
-                self.rules.read(path, weights.is_some(), &mut |graph| listing.add(&graph))?;
-                Ok(listing.into_family(inputs))
+                let (mut last, mut is_lone) = (None, weights.is_none());
+                self.rules.read(path, weights.is_some(), &mut |graph| {
+                    if let Some(before) = last.replace(graph) {
+                        listing.add(&before);
+                        is_lone = false;
+                    }
+                })?;
+                let label = last.as_mut().filter(|_| is_lone).map(|graph| take(&mut graph.label));
+                last.iter().for_each(|graph| listing.add(graph));
+                Ok((listing.into_family(inputs), label))
             }
             (None, Some((instances, vertices))) => {
                 let weights = weights.unwrap_or(WeightRange::USUAL);
-                Ok(Family::Random { instances, vertices, degree, weights, seed })
+                Ok((Family::Random { instances, vertices, degree, weights, seed }, None))
             }
             (None, None) => Err(SearchError::bad_input("give --file, or --random and --vertices")),
         }

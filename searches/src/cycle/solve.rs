@@ -2,13 +2,15 @@
 
 use std::path::PathBuf;
 
-use nimgrid_shared::{Explanation, Game, Results, SearchError};
+use nimgrid_shared::{Explanation, Game, Inputs, Results, SearchError};
 
 use super::arena::Arena;
+use super::family::Listing;
 use super::graph::Graph;
 use super::options::RuleOptions;
-use super::paths::{Contest, Line, PathGame, Searcher, Table};
+use super::paths::{Contest, Line, Searcher, Table};
 use super::solution::{GameKind, Play, Solution};
+use super::split::Split;
 use super::value::{Payoff, Player};
 use super::{budget, check_draw_length, drawing, tables};
 
@@ -47,7 +49,7 @@ pub struct SolveCycle {
 impl Game for SolveCycle {
     const NAME: &'static str = "cycle";
 
-    fn explain(self, _: &dyn Results) -> Result<Explanation, SearchError> {
+    fn explain(self, results: &dyn Results) -> Result<Explanation, SearchError> {
         let RuleOptions { game, draw_length, .. } = self.rules;
         check_draw_length(game, draw_length)?;
         let path = self.path.or(self.file).unwrap_or_default();
@@ -73,9 +75,8 @@ impl Game for SolveCycle {
             )));
         };
 
-        let searched =
-            (game == GameKind::FirstCycle || draw_length).then(|| game.path_game(&graph));
-        let line = searched.flatten().as_ref().map(search).transpose()?;
+        let needs_line = game == GameKind::FirstCycle || draw_length;
+        let line = if needs_line { find_line(game, &graph, results)? } else { None };
         let solution = Solution::of(game, &graph, line, &mut || Ok(()))?;
         let play = solution.play(&graph);
         if let Some(dot) = &self.dot {
@@ -114,12 +115,26 @@ impl Game for SolveCycle {
     }
 }
 
-fn search(game: &PathGame) -> Result<Line, SearchError> {
+/// Searches the paths, unless that is long and a job has done it.
+fn find_line(
+    game: GameKind,
+    graph: &Graph,
+    results: &dyn Results,
+) -> Result<Option<Line>, SearchError> {
+    let Some(paths) = game.path_game(graph) else { return Ok(None) };
     let (table, mut contest) = (Table::default(), Contest::default());
-    let mut searcher = Searcher::new(game, &table, Table::MOST_BYTES);
-    (0..PATIENCE).find_map(|_| contest.advance(&mut searcher, budget(game))).ok_or_else(|| {
-        SearchError::failed("this graph needs a long search; `nimgrid run cycle --file` uses all cores, and resumes")
-    })
+    let mut searcher = Searcher::new(&paths, &table, Table::MOST_BYTES);
+    let mut advance = || contest.advance(&mut searcher, budget(&paths));
+    if let Some(line) = advance() {
+        return Ok(Some(line));
+    }
+    let mut listing = Listing::default();
+    listing.add(&Graph { label: String::new(), ..graph.clone() });
+    let split = Split { game, graph: listing.into_family(&mut Inputs::default()) };
+    let line = results.answer(&split)?.flatten().or_else(|| (0..PATIENCE).find_map(|_| advance()));
+    let remedy = "this graph needs a long search; solve it with `nimgrid run cycle --file` and the \
+                  same flags, then ask again";
+    line.map(Some).ok_or_else(|| SearchError::failed(remedy))
 }
 
 fn verdict(graph: &Graph, solution: &Solution, play: &Play, draw_length: bool) -> Vec<String> {

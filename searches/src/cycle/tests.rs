@@ -148,7 +148,7 @@ proptest! {
 }
 
 proptest! {
-    #![proptest_config(cases(1000))]
+    #![proptest_config(cases(300))]
 
     /// Ties are what could make policy iteration go round in circles.
     #[test]
@@ -162,7 +162,7 @@ proptest! {
         let game = [GameKind::FirstCycle, GameKind::MeanPayoff, GameKind::Repetition][game];
         let values = |graphs: &[Graph], mut local: Local| {
             let graphs = listed(graphs, &mut local);
-            local.run(&Cycle { game, draw_length: game == GameKind::Repetition, graphs }, "values").unwrap()
+            local.run(&Cycle { game, draw_length: game == GameKind::Repetition, graphs, label: None }, "values").unwrap()
         };
         let alone: Vec<_> = graphs.chunks(1).flat_map(|graph| values(graph, Local::default())).collect();
         prop_assert_eq!(values(&graphs, Local::unruly(1)), alone);

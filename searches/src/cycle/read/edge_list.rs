@@ -8,7 +8,7 @@ use super::{Draft, Mistake, Problem, is_remark, number, quote};
 const HEADER_ROWS: usize = 10;
 /// How many rows decide the separator.
 const SAMPLE_ROWS: usize = 200;
-const EDGE: &str = "an edge, as `FROM TO WEIGHT`; a title or comment starts with #";
+const EDGE: &str = "an edge, as `FROM TO WEIGHT`; start a title, total or comment with #";
 
 const FROM: [&str; 8] = ["from", "source", "src", "tail", "start", "origin", "u", "node1"];
 const TO: [&str; 9] = ["to", "target", "dst", "dest", "head", "end", "destination", "v", "node2"];
@@ -46,7 +46,8 @@ pub fn read(text: &str, draft: &mut Draft) -> Result<(), Mistake> {
     let mut commas = Commas { weights, is_decimal: None };
     for (index, (line, cells)) in rows.skip(skipped).enumerate() {
         draft.line = line;
-        let cells = cells.ok_or_else(|| draft.mistake(Problem::Expected("a closing quote")))?;
+        let cells = cells
+            .ok_or_else(|| draft.mistake(Problem::Expected("a closing quote on this line")))?;
         let cell =
             |column: Option<usize>| cells.get(column?).map(|c| &**c).filter(|c| !c.is_empty());
         let ends = cell(Some(columns.from))
@@ -153,23 +154,25 @@ struct Commas<I> {
 }
 
 impl<'a, I: Iterator<Item = Cow<'a, str>>> Commas<I> {
-    /// `1,250` is 1.25 only if another weight of the file, such as `1,5`, shows that it must be.
+    /// Only another weight of the file, such as `1,5`, shows that its commas are decimal. Then `1,250`
+    /// is 1.25, and it is `1.250` that is in doubt.
     fn with_point<'b>(&mut self, weight: &'b str) -> Result<Cow<'b, str>, Problem> {
-        let may_be_thousands = |weight: &str| {
+        let may_be_thousands = |weight: &str, mark: char| {
             let (before, after) =
-                weight.trim_start_matches(['-', '+', '\u{2212}']).split_once(',')?;
+                weight.trim_start_matches(['-', '+', '\u{2212}']).split_once(mark)?;
             let group = after.split([',', '.']).next()?;
             Some(group.len() == 3 && (1..=3).contains(&before.len()) && !before.starts_with('0'))
         };
-        let mut shows_decimal =
-            || self.weights.any(|other| may_be_thousands(&other) == Some(false));
-        match may_be_thousands(weight) {
-            None => Ok(weight.into()),
-            Some(true) if !*self.is_decimal.get_or_insert_with(&mut shows_decimal) => {
-                Err(Problem::Comma(quote(weight)))
-            }
-            Some(_) if weight.contains('.') => Err(Problem::Comma(quote(weight))),
-            Some(_) => Ok(weight.replace(',', ".").into()),
+        let shows_decimal = |other: Cow<str>| may_be_thousands(&other, ',') == Some(false);
+        let mut is_decimal =
+            || *self.is_decimal.get_or_insert_with(|| self.weights.any(shows_decimal));
+        let in_doubt = || Err(Problem::Separator(quote(weight)));
+        match (may_be_thousands(weight, ','), may_be_thousands(weight, '.')) {
+            (None, Some(true)) if is_decimal() => in_doubt(),
+            (None, _) => Ok(weight.into()),
+            (Some(true), None) if !is_decimal() => in_doubt(),
+            (Some(_), None) => Ok(weight.replace(',', ".").into()),
+            (Some(_), Some(_)) => in_doubt(),
         }
     }
 }

@@ -40,9 +40,9 @@ pub enum Problem {
     #[error("this edge stands above the header; move it down, or start it with # if it is a title")]
     AboveHeader,
     #[error(
-        "{0} may have a decimal comma or a thousands separator; write it with a point, or with neither"
+        "{0} may have a decimal mark or a thousands separator; use no separators, and decimal points throughout"
     )]
-    Comma(String),
+    Separator(String),
     #[error(
         "this weight has too many digits, alone or beside the others, to be summed exactly in 128 bits"
     )]
@@ -166,7 +166,7 @@ impl Reader {
             (Some(vertex), DeadEnds::Lose) => {
                 // One example is enough for a whole family.
                 if !self.notes.iter().any(|note| note.starts_with(DEAD_END)) {
-                    let name = quote(&draft.names.of(vertex));
+                    let (name, label) = (quote(&draft.names.of(vertex)), quote(label));
                     draft.note(format!("{DEAD_END}, as at {name} in {label}; see --dead-ends"));
                 }
                 dead_ends.clear();
@@ -185,11 +185,14 @@ fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> + Clone {
 }
 
 fn is_remark(line: &str) -> bool {
-    line.is_empty() || line.starts_with(['#', '%']) || line.starts_with("//")
+    line.is_empty()
+        || line.starts_with(['#', '%'])
+        || line.starts_with("//")
+        || line.starts_with("```")
 }
 
 /// A user's text for a message: quoted, escaped and short.
-fn quote(text: &str) -> String {
+pub fn quote(text: &str) -> String {
     let short: String = text.chars().take(40).flat_map(char::escape_debug).collect();
     format!("'{short}{}'", if text.chars().nth(40).is_some() { "…" } else { "" })
 }
