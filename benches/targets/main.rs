@@ -3,6 +3,7 @@
 //! Each ratio is taken within one run, since machines are noisy. Run it on an otherwise idle one.
 
 mod chomp;
+mod cycle;
 mod engine;
 mod leases;
 mod measure;
@@ -19,6 +20,11 @@ const GROUPS: &[(&str, Group)] = &[
     ("chomp-workers", chomp::workers),
     ("poset-kernel", poset::kernel),
     ("poset-workers", poset::workers),
+    ("cycle-first-cycle", cycle::first_cycle),
+    ("cycle-largest", cycle::largest),
+    ("cycle-workers", cycle::workers),
+    ("cycle-mean-payoff", cycle::mean_payoff),
+    ("cycle-million", cycle::million),
     ("engine-start", engine::start),
     ("engine-leases", leases::throughput),
     ("engine-overhead", engine::overhead),

@@ -3,6 +3,7 @@
 mod bad_input;
 mod chomp;
 mod commands;
+mod cycle;
 mod interruptions;
 mod poset;
 mod sandbox;
