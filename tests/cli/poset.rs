@@ -57,7 +57,8 @@ fn a_range_with_nothing_to_solve_still_finishes() {
 fn posets_that_cannot_be_solved_are_refused_at_once() {
     let sandbox = Sandbox::new();
     sandbox.write("loop.txt", "a < b\nb < c\nc < a\n");
-    sandbox.refuses("run poset --file loop.txt", "loop.txt: the relation has the cycle a < b < c < a");
+    sandbox
+        .refuses("run poset --file loop.txt", "loop.txt: the relation has the cycle a < b < c < a");
     sandbox.refuses("run poset --file absent.txt", "cannot read absent.txt");
     sandbox.refuses("run poset --boolean 7", "e12 positions (sampled)");
     sandbox.refuses("run poset --divisors 0", "start from 1");

@@ -71,7 +71,8 @@ impl Index {
         values_of: impl Fn(u32) -> Run<'a>,
     ) -> Vec<Source<'a>> {
         let source = |&Target { node, piece, offset, starts_empty }: &Target| {
-            let values = values_of(piece).part(offset..offset + self.ranks.node(node).size as usize);
+            let values =
+                values_of(piece).part(offset..offset + self.ranks.node(node).size as usize);
             Source { node, values, skips_first: starts_empty && play == Play::Misere }
         };
         targets.iter().map(source).collect()

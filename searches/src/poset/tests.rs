@@ -151,7 +151,10 @@ proptest! {
 fn values_over_a_byte_are_kept_whole() {
     for (lengths, slab) in [(vec![700], 100), (vec![140, 2], 300)] {
         let shape = Shape::Chains(lengths);
-        check_part(&Values { shape, scoring: Scoring::Poisoned, slab, piece: 2 * slab }, Play::Misere);
+        check_part(
+            &Values { shape, scoring: Scoring::Poisoned, slab, piece: 2 * slab },
+            Play::Misere,
+        );
     }
     // Two heaps of Nim, whose value is the exclusive or of their sizes.
     let lower = (0..330).map(|x| Vec::from_iter((x != 0 && x != 300).then(|| x - 1)));

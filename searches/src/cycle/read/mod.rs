@@ -3,7 +3,6 @@
 mod digraph6;
 mod dimacs;
 mod dot;
-mod dot_tokens;
 mod draft;
 mod edge_list;
 mod number;

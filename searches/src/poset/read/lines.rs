@@ -120,7 +120,7 @@ impl<'a> Line<'a> {
     /// Splits a line, unless it is blank or a comment.
     fn of(number: usize, text: &'a str) -> Result<Option<Self>, Problem> {
         let start = text.trim_start();
-        if start.starts_with(['#', '%']) || start.starts_with("//") || start.starts_with("sep=") {
+        if ["#", "%", "//", "```", "sep="].iter().any(|remark| start.starts_with(remark)) {
             return Ok(None);
         }
         let is_comment =

@@ -1,5 +1,6 @@
 //! Reading a poset from a file, whose format is recognised by its content.
 
+mod dot;
 mod json;
 mod lines;
 mod relation;
@@ -62,6 +63,12 @@ enum Problem {
     Unclear(String),
     #[error("{0}; a JSON poset maps each element to those above it, as {{\"a\": [\"b\", \"c\"]}}")]
     Json(String),
+    #[error("an undirected graph does not say which end is lower; write `digraph` and `a -> b`")]
+    Undirected,
+    #[error("expected {0}")]
+    Expected(&'static str),
+    #[error("the file ends inside {0}; is it cut short?")]
+    CutShort(&'static str),
 }
 
 impl Problem {
@@ -85,7 +92,9 @@ pub(super) fn file(path: &Path) -> Result<(Shape, Vec<String>), FileError> {
 
 fn parse(text: &str) -> Result<(Shape, Vec<String>), Mistake> {
     let mut relation = Relation::default();
-    if json::recognises(text) {
+    if crate::dot::recognises(text) {
+        dot::read(text, &mut relation)?;
+    } else if json::recognises(text) {
         json::read(text, &mut relation)?;
     } else {
         lines::read(text, &mut relation)?;

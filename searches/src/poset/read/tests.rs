@@ -19,6 +19,7 @@ fn every_spelling_of_a_poset_reads_alike() {
         "upper\tlower\nb\ta\nc\ta\nd\tb\nd\tc\ne\n",
         r#"{"a": ["b", "c"], "b": "d", "c": ["d"], "d": [], "e": null}"#,
         r#"{"a": ["b"], "e": [], "a": ["c"], "b": ["d"], "c": ["d"]}"#,
+        "/* DOT */ strict digraph G { rankdir=BT; a -> {b \"c\"} -> d [label=x]; e [shape=box] }",
         r#"[["a", "b"], ["a", "c"], ["b", "d"], ["c", "d"], ["e"]]"#,
     ] {
         assert_eq!(parse(text), parse(DIAMOND), "{text}");
@@ -56,6 +57,9 @@ fn mistakes_name_their_line_and_cause() {
         ("(a, b)\n(b, c)\n", "1: '(a, b)' may be"),
         ("{\"a\": [\"b\"],\n\"b\": [", "2: EOF"),
         ("{\"a\": [true]}", "neither text nor a number"),
+        ("digraph {\na -> b\nb -> a }", "cycle a < b < a,"),
+        ("digraph {\na -> b", "2: the file ends inside the graph"),
+        ("graph { a -- b }", "undirected"),
         ("{1: [2]}", "1: key must be a string"),
     ] {
         assert!(refusal(text).contains(words), "{text}: {}", refusal(text));

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::{Mistake, Problem};
+use super::{Problem, SyntaxError};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Token<'a> {
@@ -30,20 +30,20 @@ pub struct Tokens<'a> {
 }
 
 impl<'a> Tokens<'a> {
-    pub fn new(text: &'a str) -> Result<Self, Mistake> {
+    pub fn new(text: &'a str) -> Result<Self, SyntaxError> {
         let mut tokens = Self { rest: text, lines_read: 0, next: Token::End, line: 1 };
         tokens.advance()?;
         Ok(tokens)
     }
 
     /// Returns the next token, and reads the one after.
-    pub fn advance(&mut self) -> Result<Token<'a>, Mistake> {
-        let token = self.read().map_err(|problem| Mistake { line: Some(self.line), problem })?;
+    pub fn advance(&mut self) -> Result<Token<'a>, SyntaxError> {
+        let token = self.read().map_err(|problem| SyntaxError { line: self.line, problem })?;
         Ok(std::mem::replace(&mut self.next, token))
     }
 
     /// Takes the next token if it is this sign.
-    pub fn take(&mut self, sign: char) -> Result<bool, Mistake> {
+    pub fn take(&mut self, sign: char) -> Result<bool, SyntaxError> {
         if self.next == Token::Sign(sign) { self.advance().map(|_| true) } else { Ok(false) }
     }
 
