@@ -126,9 +126,9 @@ fn a_range_solves_each_pattern_once_and_lists_what_is_too_large() {
 #[test]
 fn positions_are_antichains_with_their_values_and_moves() {
     let columns = "position grundy moves outcome";
-    let misere = ["{1}|0||P", "{3}|1|3|N", "{2}|1|2|N", "{2,3}|0||P", "{6}|2|6|N"];
+    let misere = ["{1}|0||P", "{2}|1|2|N", "{3}|1|3|N", "{2,3}|0||P", "{6}|2|6|N"];
     assert_eq!(cells(&run("--divisors 6", "positions"), columns), misere);
-    let normal = ["{1}|1|1|N", "{3}|2|1|N", "{2}|2|1|N", "{2,3}|1|1|N", "{6}|3|1|N"];
+    let normal = ["{1}|1|1|N", "{2}|2|1|N", "{3}|2|1|N", "{2,3}|1|1|N", "{6}|3|1|N"];
     assert_eq!(cells(&run("--divisors 6 --play normal", "positions"), columns), normal);
     assert_eq!(
         cells(&run("--divisors 2^64", "summary"), "n grundy moves"),

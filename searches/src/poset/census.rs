@@ -16,7 +16,7 @@ pub(super) const MOST_POSITIONS: u64 = 100_000_000_000;
 const RANKS_BYTES: usize = 512 << 20;
 const TRIAL_BYTES: usize = 16 << 20;
 /// The steps in one sampled count.
-const SAMPLING_STEPS: usize = 1 << 20;
+const SAMPLING_STEPS: usize = 1 << 19;
 const REMEMBERED: usize = 1024;
 
 #[derive(Clone, Copy, Debug)]
@@ -57,7 +57,7 @@ fn count(shape: &Shape, most: u64) -> Result<Census, PosetError> {
     let ranks = match number(TRIAL_BYTES) {
         Ok(ranks) => ranks,
         Err(overflow) => {
-            let log = sampled_log10(&order).max(width as f64 * 2_f64.log10());
+            let log = sampled_log10(&order);
             if overflow == Overflow::Positions || log > (2.0 * most as f64).log10() {
                 return Err(too_many(Size::Sampled(log)));
             }
@@ -87,10 +87,19 @@ pub(super) fn ranks_of(order: &Order) -> Result<Ranks, PosetError> {
     ranks.map_err(|_| PosetError::Tangled(Size::Sampled(sampled_log10(order))))
 }
 
-/// Estimates the logarithm of the number of down-sets. It decides the elements in turn for a crowd
-/// of weighted partial down-sets, and thins the crowd at random in a way that keeps its weight.
+/// Estimates the logarithm of the number of down-sets. A first sample shows by how much an open
+/// element multiplies them, which steers the second.
 pub(super) fn sampled_log10(order: &Order) -> f64 {
-    let most = (SAMPLING_STEPS / order.size() / order.size().div_ceil(512)).clamp(32, 1024);
+    let growth = |log: f64| 10_f64.powf(log / order.size() as f64);
+    let least = order.shape().rough_width() as f64 * 2_f64.log10();
+    let first = sample(order, growth(least)).max(least);
+    sample(order, growth(first)).max(least)
+}
+
+/// Decides the elements in turn for a crowd of weighted partial down-sets, and thins the crowd at
+/// random in a way that keeps its expected weight.
+fn sample(order: &Order, growth: f64) -> f64 {
+    let most = (SAMPLING_STEPS / order.size() / order.size().div_ceil(512)).clamp(32, 512);
     let mut random = oorandom::Rand64::new(0);
     let (mut crowd, mut log) = (vec![(order.all(), 1.0)], 0.0);
     let mut next: IndexMap<_, f64, FxBuildHasher> = IndexMap::default();
@@ -104,7 +113,7 @@ pub(super) fn sampled_log10(order: &Order) -> f64 {
         }
         // One with more open elements has more down-sets ahead, so it is likelier to stay.
         let most_open = next.keys().map(|open| open.len()).max().unwrap_or(0);
-        let promise = |open: usize| 1.25_f64.powi(-((most_open - open).min(64) as i32));
+        let promise = |open: usize| growth.powi(open as i32 - most_open as i32);
         let mut stakes: Vec<f64> = next.iter().map(|(open, w)| w * promise(open.len())).collect();
         let bar = if next.len() > most { stakes.iter().sum::<f64>() / most as f64 } else { 0.0 };
         for ((open, weight), stake) in next.drain(..).zip(stakes.drain(..)) {

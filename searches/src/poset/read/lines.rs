@@ -104,7 +104,12 @@ fn apply_header(lines: &mut Vec<Line>) -> bool {
             other.split == Split::Signs || other.split == line.split && filled == 2
         };
         let is_header = !lines[row + 1..].iter().any(is_used) && !lines[..row].iter().any(is_like);
-        (is_header && row + 1 < lines.len()).then_some((row, columns, line.words.len(), line.split))
+        (is_header && (row + 1 < lines.len() || line.split == Split::Cells)).then_some((
+            row,
+            columns,
+            line.words.len(),
+            line.split,
+        ))
     });
     let Some((row, columns, width, split)) = header else { return false };
     lines.drain(..=row);
@@ -117,10 +122,9 @@ fn apply_header(lines: &mut Vec<Line>) -> bool {
 }
 
 impl<'a> Line<'a> {
-    /// Splits a line, unless it is blank or a comment.
+    /// Splits a line, unless it is blank or names a spreadsheet's separator.
     fn of(number: usize, text: &'a str) -> Result<Option<Self>, Problem> {
-        let start = text.trim_start();
-        if ["#", "%", "//", "```", "sep="].iter().any(|remark| start.starts_with(remark)) {
+        if text.starts_with("sep=") {
             return Ok(None);
         }
         let is_comment =

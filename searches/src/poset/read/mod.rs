@@ -92,12 +92,19 @@ pub(super) fn file(path: &Path) -> Result<(Shape, Vec<String>), FileError> {
 
 fn parse(text: &str) -> Result<(Shape, Vec<String>), Mistake> {
     let mut relation = Relation::default();
-    if crate::dot::recognises(text) {
-        dot::read(text, &mut relation)?;
-    } else if json::recognises(text) {
-        json::read(text, &mut relation)?;
+    let without = |starts: &[&str]| -> String {
+        let is_remark =
+            |line: &str| starts.iter().any(|start| line.trim_start().starts_with(start));
+        // Lines are emptied, which keeps the numbering.
+        text.lines().flat_map(|line| [if is_remark(line) { "" } else { line }, "\n"]).collect()
+    };
+    let (unfenced, bare) = (without(&["```"]), without(&["```", "#", "%", "//"]));
+    if crate::dot::recognises(&unfenced) {
+        dot::read(&unfenced, &mut relation)?;
+    } else if json::recognises(&bare) {
+        json::read(bare.trim_end(), &mut relation)?;
     } else {
-        lines::read(text, &mut relation)?;
+        lines::read(&bare, &mut relation)?;
     }
     Ok(relation.into_poset()?)
 }

@@ -1,6 +1,7 @@
 //! From the pairs that a file lists to a poset that is numbered from the bottom up.
 
 use std::cmp::Reverse;
+use std::collections::HashMap;
 
 use indexmap::IndexSet;
 
@@ -46,6 +47,7 @@ impl Relation {
         if names.is_empty() {
             return Err(Problem::Empty);
         }
+        warn_of_twins(&names);
         let mut by_name: Vec<usize> = (0..names.len()).collect();
         by_name.sort_by_cached_key(|&element| words::natural_key(&names[element]));
         let listed = Listed {
@@ -72,6 +74,18 @@ impl Relation {
             }
             _ => (other.shape(), regional.names),
         })
+    }
+}
+
+/// A spreadsheet may write one number in two ways.
+fn warn_of_twins(names: &IndexSet<String>) {
+    let mut numbers = HashMap::new();
+    let twins = names.iter().find_map(|name| {
+        let number = name.parse::<f64>().ok().filter(|number| number.abs() < 1e15)?;
+        numbers.insert(number.to_bits(), name).map(|twin| (quote(twin), quote(name)))
+    });
+    if let Some((first, second)) = twins {
+        tracing::warn!("{first} and {second} are two elements; if they are one, spell them alike");
     }
 }
 

@@ -20,6 +20,7 @@ fn every_spelling_of_a_poset_reads_alike() {
         r#"{"a": ["b", "c"], "b": "d", "c": ["d"], "d": [], "e": null}"#,
         r#"{"a": ["b"], "e": [], "a": ["c"], "b": ["d"], "c": ["d"]}"#,
         "/* DOT */ strict digraph G { rankdir=BT; a -> {b \"c\"} -> d [label=x]; e [shape=box] }",
+        "```json\n// covers\n{\"a\": [\"b\", \"c\"], \"b\": \"d\", \"c\": \"d\", \"e\": []}\n```\n",
         r#"[["a", "b"], ["a", "c"], ["b", "d"], ["c", "d"], ["e"]]"#,
     ] {
         assert_eq!(parse(text), parse(DIAMOND), "{text}");
