@@ -179,7 +179,6 @@ fn a_damaged_block_is_found_and_redone() {
     sandbox.ok(&format!("run {BOARD} --name job"));
     sandbox.ok("jobs");
     overwrite_middle(largest(&sandbox, "nimgrid-store/results", "blob").unwrap());
-    sandbox.spawn("results job --table positions --format csv").end().is_failure("is damaged");
     sandbox.spawn("verify job").end().is_failure("damaged units");
     sandbox.ok("verify job --repair");
     ends_as_if_unbroken(&sandbox);

@@ -3,11 +3,13 @@
 mod bad_input;
 mod chomp;
 mod commands;
+mod cycle;
 mod faults;
 mod hunt;
 mod interruptions;
 mod liar;
+mod poset;
 mod sandbox;
 mod security;
-mod verify;
 mod tournament;
+mod verify;
