@@ -10,8 +10,6 @@ use crate::measure::{Cost, Running, Scratch, compile, median_run, one_and_two};
 use crate::report::{Target, report};
 
 const SEEDS: [u32; 5] = [1, 2, 3, 4, 5];
-/// Vertices and seeds whose first-cycle games take some seconds.
-const HARD: [(u32, u32); 5] = [(200, 1), (200, 2), (200, 3), (200, 4), (200, 5)];
 
 /// A random game in a file, which goes when this does.
 struct Game(Scratch);
@@ -46,11 +44,15 @@ impl Game {
         Ok(command)
     }
 
-    /// Solves the mean-payoff game on a fresh store, and leaves every value in `ours.csv`.
-    fn mean_payoff(&self) -> Result<Cost> {
+    /// Solves the mean-payoff game on a fresh store, and leaves the output in `ours.FORMAT`.
+    fn mean_payoff(&self, format: &str) -> Result<Cost> {
         let scratch = Scratch::new()?;
-        let line = format!("run {} --game mean-payoff --threads 1", self.job());
-        Running::start_into(&mut scratch.command(&line), &self.path("ours.csv"))?.finish()
+        let line = format!("run {} --game mean-payoff --threads 1 --format {format}", self.job());
+        Running::start_into(
+            &mut scratch.bare_command(&line),
+            &self.path(&format!("ours.{format}")),
+        )?
+        .finish()
     }
 }
 
@@ -115,35 +117,35 @@ pub fn largest() -> Result<()> {
 }
 
 pub fn workers() -> Result<()> {
-    let (mut speedups, mut seconds) = (Vec::new(), Vec::new());
-    for (vertices, seed) in HARD {
-        let game = Game::new("gr", vertices, seed)?;
+    let [speedup, seconds] = over_seeds(|seed| {
+        let game = Game::new("gr", 220, seed)?;
         let (speedup, [one, _]) = one_and_two(&game.job())?;
-        speedups.push(speedup);
-        seconds.push(one.client.wall);
-    }
-    report("a hard first-cycle game on one worker", geometric_mean(seconds), " s", Target::None);
-    report("two workers against one", geometric_mean(speedups), "×", Target::AtLeast(1.4));
+        Ok([speedup, one.client.wall])
+    })?;
+    report("220 vertices on one worker", seconds, " s", Target::None);
+    report("two workers against one", speedup, "×", Target::AtLeast(1.4));
     Ok(())
 }
 
 pub fn mean_payoff() -> Result<()> {
     let yardstick = compile("mean_payoff")?;
-    let [plain, ours] = over_seeds(|seed| {
+    let [plain, ours, shortened] = over_seeds(|seed| {
         let game = Game::new("pg", 100_000, seed)?;
         let plain = Running::start_into(&mut game.fed_to(&yardstick)?, &game.path("plain.csv"))?;
-        let figures = [plain.finish()?.cpu, game.mean_payoff()?.cpu];
+        let figures =
+            [plain.finish()?.cpu, game.mean_payoff("csv")?.cpu, game.mean_payoff("table")?.cpu];
         let (plain, ours) = (values(&game.path("plain.csv"))?, values(&game.path("ours.csv"))?);
         ensure!(plain == ours, "the values for seed {seed} are not the yardstick's");
         Ok(figures)
     })?;
     report("CPU for 100,000 vertices", ours * 1e3, " ms", Target::None);
     report("100,000 vertices against the yardstick", plain / ours, "×", Target::AtLeast(3.0));
+    report("the same, printing only the first 1000 rows", plain / shortened, "×", Target::None);
     Ok(())
 }
 
 pub fn million() -> Result<()> {
-    let solve = |seed| Game::new("pg", 1_000_000, seed)?.mean_payoff();
+    let solve = |seed| Game::new("pg", 1_000_000, seed)?.mean_payoff("csv");
     let costs = SEEDS.into_iter().map(solve).collect::<Result<Vec<_>>>()?;
     let cpu = geometric_mean(costs.iter().map(|cost| cost.cpu));
     report("CPU for mean payoffs on a million vertices", cpu, " s", Target::None);

@@ -102,9 +102,13 @@ impl Scratch {
     }
 
     pub fn command(&self, line: &str) -> Command {
+        self.bare_command(&format!("{line} --format csv"))
+    }
+
+    pub fn bare_command(&self, line: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_nimgrid"));
         command.current_dir(self.0.path()).env_remove("NIMGRID_STORE");
-        command.args(line.split_whitespace()).args(["--format", "csv"]);
+        command.args(line.split_whitespace());
         command
     }
 

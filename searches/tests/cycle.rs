@@ -128,6 +128,7 @@ fn a_ladder_with_2_to_the_300_plays_is_solved() {
     let (_folder, ladder) =
         files(&[("g", &((0..300).map(diamond).collect::<String>() + "300 0 0"))]);
     assert_eq!(solve(&[&ladder], "").unwrap().rows[0][3], Value::Integer(300));
+    assert_eq!(run(&ladder, "", "values")[0][3], Value::Integer(300));
 }
 
 #[test]

@@ -11,7 +11,7 @@ use super::graph::Graph;
 use super::paths::{Contest, Line, Searcher, Table};
 use super::solution::{GameKind, Solution};
 use super::survey::{Disagreement, Survey};
-use super::{budget, cost, decode, encode, load};
+use super::{BUDGET, budget, cost, decode, encode, load};
 
 /// A unit's solutions are cut into blocks of this size; a shorter one is the last.
 const BLOCK_BYTES: usize = if cfg!(test) { 100 } else { 16 << 20 };
@@ -78,7 +78,7 @@ impl Batch {
         let table = Table::default();
         let mut searcher = Searcher::new(&game, &table, unit.memory() / 2);
         loop {
-            if let Some(line) = done.contest.advance(&mut searcher, budget(&game)) {
+            if let Some(line) = done.contest.advance(&mut searcher, budget(&game, BUDGET)) {
                 done.contest = Contest::default();
                 return Ok(Some(line));
             }

@@ -2,7 +2,6 @@
 
 use nimgrid_shared::{Estimate, SearchError};
 
-use super::BUDGET;
 use super::family::Family;
 use super::paths::Table;
 use super::solution::GameKind;
@@ -10,15 +9,10 @@ use super::solution::GameKind;
 const SECONDS_PER_POSITION: f64 = 2e-7;
 
 /// The positions that a path search visits in the largest graph.
-fn positions(graphs: &Family) -> f64 {
+pub fn positions(graphs: &Family) -> f64 {
     let (vertices, edges) = graphs.largest();
     let choices = edges.saturating_sub(vertices).min(4 * vertices) as f64;
     edges as f64 + 250.0 * (choices / 29.0).min(100.0).exp2() * (choices / 100.0).min(1.0).powi(2)
-}
-
-/// How many units' budgets that is.
-pub fn budgets(graphs: &Family) -> f64 {
-    1.0 + positions(graphs) / BUDGET as f64
 }
 
 pub fn estimate(graphs: &Family, game: GameKind, paths: bool) -> Result<Estimate, SearchError> {

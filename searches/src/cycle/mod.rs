@@ -11,6 +11,7 @@ mod family;
 mod graph;
 mod mean_payoff;
 mod options;
+mod pace;
 mod paths;
 mod read;
 mod retrograde;
@@ -38,7 +39,7 @@ use self::paths::PathGame;
 use self::solution::{GameKind, Solution};
 use self::split::Split;
 
-/// The positions that a path search visits before it reports.
+/// The positions that a path search visits between chances to stop.
 const BUDGET: u64 = if cfg!(test) { 3 } else { 400_000 };
 
 /// Fails if the work is not wanted any more.
@@ -203,8 +204,8 @@ fn check_draw_length(game: GameKind, draw_length: bool) -> Result<(), SearchErro
 }
 
 /// A search along one long path must not be cut up.
-fn budget(game: &PathGame) -> u64 {
-    BUDGET + if cfg!(test) { 0 } else { 4 * game.vertices() as u64 }
+fn budget(game: &PathGame, positions: u64) -> u64 {
+    positions + if cfg!(test) { 0 } else { 4 * game.vertices() as u64 }
 }
 
 fn encode<T: Serialize>(value: &T) -> Result<Vec<u8>, SearchError> {

@@ -12,13 +12,13 @@ use super::paths::{Contest, Line, Searcher, Table};
 use super::solution::{GameKind, Play, Solution};
 use super::split::Split;
 use super::value::{Payoff, Player};
-use super::{budget, check_draw_length, drawing, tables};
+use super::{BUDGET, budget, check_draw_length, drawing, tables};
 
 /// The text shows this many moves of a line, and this many positions.
 const SHOWN_MOVES: usize = 60;
 const SHOWN_POSITIONS: usize = 40;
 /// A search is left to `nimgrid run` after this many budgets, or about a minute.
-const PATIENCE: usize = 750;
+const PATIENCE: usize = 400;
 
 /// Explain a game on one weighted digraph
 ///
@@ -124,7 +124,7 @@ fn find_line(
     let Some(paths) = game.path_game(graph) else { return Ok(None) };
     let (table, mut contest) = (Table::default(), Contest::default());
     let mut searcher = Searcher::new(&paths, &table, Table::MOST_BYTES);
-    let mut advance = || contest.advance(&mut searcher, budget(&paths));
+    let mut advance = || contest.advance(&mut searcher, budget(&paths, BUDGET));
     if let Some(line) = advance() {
         return Ok(Some(line));
     }

@@ -1,22 +1,30 @@
 //! The part that shares the path search of one graph among the workers.
 //!
-//! A stage of one unit leads the inquiry until a question outlasts its budget. Then each stage offers
-//! tasks from that question's frontier, until it is answered.
+//! A stage of one unit leads the inquiry until a question outlasts its budget. Then each stage cuts
+//! that question's frontier into lanes, and a unit searches its lane for one budget, so that all end
+//! together. Every lane but the first is a gamble, so there are only as many as threads.
 
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 use std::sync::OnceLock;
 
-use nimgrid_shared::{Estimate, Find, Part, PartSpec, Plan, SearchError, Stage, Unit};
+use nimgrid_shared::{Estimate, Find, Id, Part, PartSpec, Plan, SearchError, Stage, Unit};
 use serde::{Deserialize, Serialize};
 
 use super::family::Family;
-use super::paths::{Contest, Finding, Frontier, Line, PathGame, Searcher, Table, payoff};
+use super::pace::{self, LEAST_BUDGET, Pace};
+use super::paths::{Contest, Finding, Line, News, PathGame, Question, Searcher, Table, payoff};
 use super::solution::GameKind;
-use super::{budget, cost, decode, encode, load};
+use super::{budget, cost, encode, load};
 
-/// A stage offers few tasks at first, since some turn out moot, and more as the search proves long.
-const LEAST_TASKS: u64 = 12;
-const MOST_TASKS: u64 = 4096;
-const SPLITS_PER_TASK: u64 = 16;
+/// A larger frontier gets one lane, which shrinks it.
+const MOST_NODES: usize = 100_000;
+/// A subtree goes in the memo if it cost this many positions.
+const WORTH_REMEMBERING: u64 = if cfg!(test) { 1 } else { 2000 };
+/// Later questions search much of the same tree, so each stage passes its costliest table entries on
+/// to all workers: about this many, in at most so many bytes.
+const NEWS_PER_STAGE: u64 = 1000;
+const NEWS_BYTES: usize = 1 << 20;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -29,16 +37,20 @@ pub struct Split {
 #[derive(Default, Serialize, Deserialize)]
 pub struct State {
     contest: Contest,
-    /// How many units have used up their budget.
-    splits: u64,
+    lanes: Vec<Range<usize>>,
+    news: News,
     denominator: i128,
+    pace: Pace,
 }
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Reports {
     lead: Option<Lead>,
-    /// In the order of the tasks.
-    findings: Vec<(u64, Finding)>,
+    /// By the index of their leaves.
+    findings: BTreeMap<usize, Finding>,
+    news: News,
+    positions: u64,
+    threads: BTreeSet<u64>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -55,16 +67,41 @@ pub struct Loaded {
 
 impl Split {
     fn stage(&self, mut state: State) -> Plan<State, Option<Line>> {
-        let most = (LEAST_TASKS + state.splits / SPLITS_PER_TASK).min(MOST_TASKS);
-        let units = state.contest.frontier.as_mut().map_or(1, |frontier| {
-            frontier.choose_tasks(most);
-            frontier.tasks()
+        state.lanes = state.contest.frontier.as_ref().map_or(Vec::new(), |frontier| {
+            let most = if frontier.size() > MOST_NODES { 1 } else { state.pace.most_lanes() };
+            frontier.lanes(most, state.pace.budget())
         });
         // Nobody knows how large the search is, so this only creeps toward the end.
-        let (spent, guess) = (state.splits as f64, cost::budgets(&self.graph));
-        let progress = spent / (spent + guess);
+        let spent = state.pace.positions as f64;
+        let progress = spent / (spent + cost::positions(&self.graph));
+        let units = state.lanes.len().max(1) as u64;
         Plan::Stage(Stage { units, state, progress: progress..progress })
     }
+}
+
+/// Searches a leaf, unless the memo answers it. Whatever the threshold, that holds a lower and an upper
+/// bound for each solved subtree, under `prefix` and its path.
+fn search_leaf(
+    searcher: &mut Searcher,
+    question: &Question,
+    budget: u64,
+    prefix: Id,
+    unit: &mut dyn Unit,
+) -> Finding {
+    let path: Vec<u8> = question.path.iter().flat_map(|step| step.to_le_bytes()).collect();
+    let key = |is_lower: bool| [&prefix.as_bytes()[..], &path, &[is_lower.into()]].concat();
+    for is_lower in [true, false] {
+        let known = unit.recall(&key(is_lower)).and_then(|bytes| bytes.try_into().ok());
+        let known = known.map(i128::from_le_bytes);
+        if let Some(bound) = known.filter(|&bound| (bound >= question.threshold) == is_lower) {
+            return Finding::Bound(bound, 0);
+        }
+    }
+    let finding = searcher.search(question, budget);
+    if let Finding::Bound(bound, WORTH_REMEMBERING..) = finding {
+        unit.remember(&key(bound >= question.threshold), &bound.to_le_bytes());
+    }
+    finding
 }
 
 impl Part for Split {
@@ -85,16 +122,21 @@ impl Part for Split {
         self.stage(State::default())
     }
 
-    fn next(&self, mut state: State, reports: Reports) -> Plan<State, Option<Line>> {
+    fn next(&self, mut state: State, mut reports: Reports) -> Plan<State, Option<Line>> {
+        state.pace.positions += reports.positions;
+        state.news = reports.news;
         match reports.lead {
             Some(Lead::Done(line)) => return Plan::Done(line),
             Some(Lead::Paused { contest, denominator }) => {
-                state = State { contest, denominator, splits: state.splits + 1 };
+                state = State { contest, denominator, ..state };
             }
-            None => state.contest.learn(&reports.findings),
+            None => {
+                state.contest.step(|leaf, _| reports.findings.remove(&leaf));
+                if state.lanes.len() == state.pace.most_lanes() {
+                    state.pace.count_threads(reports.threads.len());
+                }
+            }
         }
-        state.splits +=
-            reports.findings.iter().filter(|(_, f)| matches!(f, Finding::Tree(_))).count() as u64;
         self.stage(state)
     }
 
@@ -113,50 +155,46 @@ impl Part for Split {
                 table: Table::default(),
             })
         })?;
-        let lead = |lead: Lead| Ok(Reports { lead: Some(lead), findings: Vec::new() });
-        let Some(game) = game else { return lead(Lead::Done(None)) };
-        let mut searcher = Searcher::new(game, table, unit.memory() / 2);
-        let Some(question) =
-            state.contest.frontier.as_ref().and_then(|frontier| frontier.task(index))
-        else {
-            let mut contest = state.contest.clone();
-            return match contest.advance(&mut searcher, budget(game)) {
-                Some(line) => lead(Lead::Done(Some(line))),
-                None => lead(Lead::Paused { contest, denominator: *denominator }),
-            };
+        let mut reports = Reports { threads: [pace::this_thread()].into(), ..Reports::default() };
+        let Some(game) = game else {
+            return Ok(Reports { lead: Some(Lead::Done(None)), ..reports });
         };
-
-        // The memo holds a lower and an upper bound for each solved subtree, whatever the threshold.
-        let part = PartSpec::of(self)?.id();
-        let line = &state.contest.inquiry.line;
-        let path = encode(&(part, [&line[..], &question.path].concat()))?;
-        let key = |is_lower: bool| [&path[..], &[is_lower.into()]].concat();
-        for is_lower in [true, false] {
-            let known = unit.recall(&key(is_lower)).and_then(|bytes| decode::<i128>(&bytes).ok());
-            if let Some(bound) = known.filter(|&bound| (bound >= question.threshold) == is_lower) {
-                return Ok(Reports { lead: None, findings: vec![(index, Finding::Bound(bound))] });
-            }
+        let mut searcher = Searcher::new(game, table, unit.memory() / 2);
+        let (budget, least) = (budget(game, state.pace.budget()), budget(game, LEAST_BUDGET));
+        state.news.tell(table, unit.memory() / 2);
+        if state.pace.threads() > 1 {
+            searcher.newsworthy = budget * state.pace.threads() as u64 / NEWS_PER_STAGE;
+            searcher.news_bytes = NEWS_BYTES / state.pace.threads();
         }
-        searcher.follow(line);
-        let finding = searcher.search(&question, budget(game));
-        if let Finding::Bound(bound) = finding {
-            unit.remember(&key(bound >= question.threshold), &encode(&bound)?);
+        if let Some((frontier, lane)) =
+            state.contest.frontier.as_ref().zip(state.lanes.get(index as usize))
+        {
+            let line = &state.contest.inquiry.line;
+            let prefix = Id::of_input(&encode(&(PartSpec::of(self)?, line))?);
+            state.contest.prepare(&mut searcher);
+            _ = frontier.with(&mut Vec::new(), |leaf, question| {
+                let left =
+                    budget.checked_sub(searcher.positions()).filter(|_| lane.contains(&leaf))?;
+                let finding = search_leaf(&mut searcher, question, left, prefix, unit);
+                reports.findings.insert(leaf, finding.clone());
+                Some(finding)
+            });
+        } else {
+            let mut contest = state.contest.clone();
+            reports.lead = Some(match contest.advance(&mut searcher, least) {
+                Some(line) => Lead::Done(Some(line)),
+                None => Lead::Paused { contest, denominator: *denominator },
+            });
         }
-        Ok(Reports { lead: None, findings: vec![(index, finding)] })
+        Ok(Reports { positions: searcher.positions(), news: searcher.news, ..reports })
     }
 
     fn merge(&self, reports: &mut Reports, other: Reports) {
         reports.lead = reports.lead.take().or(other.lead);
         reports.findings.extend(other.findings);
-        reports.findings.sort_by_key(|(task, _)| *task);
-    }
-
-    /// The stage ends early once a third of the tasks that are left have become moot.
-    fn is_settled(&self, state: &State, reports: &Reports) -> bool {
-        let Some(frontier) = &state.contest.frontier else { return false };
-        let left = frontier.tasks().saturating_sub(reports.findings.len() as u64);
-        let needed = frontier.with(&reports.findings).as_ref().map_or(0, Frontier::tasks);
-        3 * needed <= 2 * left
+        reports.news.merge(other.news);
+        reports.positions += other.positions;
+        reports.threads.extend(other.threads);
     }
 
     fn find(&self, state: &State, reports: &Reports) -> Option<Find> {

@@ -1,17 +1,23 @@
 //! What is left of a question: the top of its search tree, whose leaves are smaller questions.
-//!
-//! Where the mover's first move has failed, the others will probably all have to be searched too, so
-//! they can be searched at once. Elsewhere only the first is offered, as it may make the rest moot.
+
+use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
 use super::{Question, Score, favours};
 use crate::cycle::value::Player;
 
+/// Deeper forks are not reported as solved, since their paths would take quadratic room.
+const REPORTED_DEPTH: usize = 256;
+
+/// A fork that has been solved, with its bound.
+pub type Solved = (Question, Score);
+
 /// What a search made of a question.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Finding {
-    Bound(Score),
+    /// With the positions that it cost.
+    Bound(Score, u64),
     /// It ran out of budget, and left this.
     Tree(Vec<Node>),
 }
@@ -29,10 +35,8 @@ pub struct Node {
 pub enum Shape {
     /// Not searched yet.
     Open,
-    /// Not searched yet, and on offer.
-    Task,
-    /// `best` is the best bound among the moves that are not its children any more.
-    Fork { mover: Player, best: Score, has_failed_move: bool },
+    /// Of the moves that are not its children any more: their best bound, and what they cost.
+    Fork { mover: Player, best: Score, spent: u64 },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -46,63 +50,45 @@ impl Frontier {
         Self { question, nodes: vec![Node { depth: 0, by: 0, shape: Shape::Open }] }
     }
 
-    /// Offers up to `most` leaves, in the order in which one thread would search them.
-    pub fn choose_tasks(&mut self, mut most: u64) {
-        // For each depth on the way here, whether the next node of that depth is worth searching, and
-        // whether its later siblings are.
-        let mut wanted = vec![(true, false)];
-        for node in &mut self.nodes {
-            let depth = node.depth as usize;
-            wanted.truncate(depth + 1);
-            let (is_wanted, later) = wanted[depth];
-            wanted[depth].0 = later;
-            if let Shape::Fork { has_failed_move, .. } = node.shape {
-                wanted.push((is_wanted, is_wanted && has_failed_move));
-            } else {
-                node.shape = if is_wanted && most > 0 { Shape::Task } else { Shape::Open };
-                most -= u64::from(node.shape == Shape::Task);
-            }
-        }
+    pub fn size(&self) -> usize {
+        self.nodes.len()
     }
 
-    pub fn tasks(&self) -> u64 {
-        self.nodes.iter().filter(|node| node.shape == Shape::Task).count() as u64
+    pub fn lanes(&self, most: usize, budget: u64) -> Vec<Range<usize>> {
+        super::lanes::lanes(&self.nodes, most, budget as f32)
     }
 
-    pub fn task(&self, index: u64) -> Option<Question> {
-        let mut tasks = self.nodes.iter().enumerate().filter(|(_, node)| node.shape == Shape::Task);
-        let (leaf, _) = tasks.nth(index as usize)?;
-        let mut question = self.question.clone();
-        for node in &self.nodes[1..=leaf] {
-            question.path.truncate(self.question.path.len() + node.depth as usize - 1);
-            question.path.push(node.by);
-        }
-        Some(question)
-    }
-
-    /// What is left given some tasks' findings, in the order of the tasks; or else the answer.
-    pub fn with(&self, findings: &[(u64, Finding)]) -> Result<Self, Score> {
+    /// What is left once `find` has been asked, in order, about each leaf that still matters; or else
+    /// the answer. Forks that this solves go to `solved`.
+    pub fn with(
+        &self,
+        solved: &mut Vec<Solved>,
+        mut find: impl FnMut(usize, &Question) -> Option<Finding>,
+    ) -> Result<Self, Score> {
         let mut pruned = Pruned { threshold: self.question.threshold, ..Pruned::default() };
-        let (mut findings, mut tasks) = (findings.iter().peekable(), 0);
-        for &node in &self.nodes {
-            let is_task = node.shape == Shape::Task;
-            match findings.next_if(|(task, _)| is_task && *task == tasks) {
+        let mut question = self.question.clone();
+        for (index, &node) in self.nodes.iter().enumerate() {
+            if node.depth > 0 {
+                question.path.truncate(self.question.path.len() + node.depth as usize - 1);
+                question.path.push(node.by);
+            }
+            let is_wanted = node.shape == Shape::Open && pruned.climb_to(node.depth);
+            match is_wanted.then(|| find(index, &question)).flatten() {
                 None => pruned.add(node),
-                Some((_, Finding::Bound(bound))) => {
-                    if pruned.climb_to(node.depth) {
-                        pruned.settle(*bound);
-                    }
-                }
-                Some((_, Finding::Tree(tree))) => {
-                    for (index, below) in tree.iter().enumerate() {
+                Some(Finding::Bound(bound, cost)) => pruned.settle(bound, cost),
+                Some(Finding::Tree(tree)) => {
+                    for (index, below) in tree.into_iter().enumerate() {
                         let by = if index == 0 { node.by } else { below.by };
-                        pruned.add(Node { depth: node.depth + below.depth, by, ..*below });
+                        pruned.add(Node { depth: node.depth + below.depth, by, ..below });
                     }
                 }
             }
-            tasks += u64::from(is_task);
         }
         pruned.climb_to(0);
+        solved.extend(pruned.solved.into_iter().map(|(below, bound)| {
+            let path = [&self.question.path[..], &below].concat();
+            (Question { path, ..self.question }, bound)
+        }));
         pruned.answer.map_or(Ok(Self { question: self.question.clone(), nodes: pruned.nodes }), Err)
     }
 }
@@ -117,6 +103,7 @@ struct Pruned {
     /// Whether the last of them has found a move that is good enough.
     is_cut: bool,
     answer: Option<Score>,
+    solved: Vec<(Vec<u32>, Score)>,
 }
 
 impl Pruned {
@@ -135,22 +122,26 @@ impl Pruned {
             && let Some(fork) = self.forks.pop()
         {
             self.is_cut = false;
-            if let [Node { shape: Shape::Fork { best, .. }, .. }] = self.nodes[fork..] {
+            if let [Node { shape: Shape::Fork { best, spent, .. }, .. }] = self.nodes[fork..] {
+                if self.forks.len() < REPORTED_DEPTH {
+                    let path = self.forks.iter().chain([&fork]).skip(1).map(|&f| self.nodes[f].by);
+                    self.solved.push((path.collect(), best));
+                }
                 self.nodes.pop();
-                self.settle(best);
+                self.settle(best, spent);
             }
         }
         !self.is_cut
     }
 
     /// Gives the last fork the bound of one of its moves.
-    fn settle(&mut self, bound: Score) {
+    fn settle(&mut self, bound: Score, cost: u64) {
         let Some(&fork) = self.forks.last() else {
             self.answer = Some(bound);
             return;
         };
-        if let Shape::Fork { mover, best, has_failed_move } = &mut self.nodes[fork].shape {
-            (*best, *has_failed_move) = (mover.best(*best, bound), true);
+        if let Shape::Fork { mover, best, spent } = &mut self.nodes[fork].shape {
+            (*best, *spent) = (mover.best(*best, bound), *spent + cost);
             if favours(*mover, bound, self.threshold) {
                 self.is_cut = true;
                 self.nodes.truncate(fork + 1);

@@ -2,21 +2,23 @@
 //!
 //! An `inquiry` finds the value and the line of best play by asking whether positions reach
 //! thresholds. `search` answers that by alpha-beta, with a `table` of bounds. What it cannot finish
-//! within a budget becomes a `frontier` of smaller questions, which can be saved or shared out.
+//! within a budget becomes a `frontier` of smaller questions, which can be saved or cut into `lanes`.
 
 mod frontier;
 mod game;
 mod inquiry;
+mod lanes;
 mod search;
 mod table;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::frontier::{Finding, Frontier};
+pub use self::frontier::Finding;
+use self::frontier::{Frontier, Solved};
 pub use self::game::PathGame;
 pub use self::inquiry::{Inquiry, Line};
 pub use self::search::Searcher;
-pub use self::table::Table;
+pub use self::table::{News, Table};
 use super::value::{Payoff, Player};
 
 /// A payoff in whole weights, with ±[`INFINITE`] for a player who is stuck.
@@ -50,6 +52,8 @@ fn favours(player: Player, bound: Score, threshold: Score) -> bool {
 pub struct Contest {
     pub inquiry: Inquiry,
     pub frontier: Option<Frontier>,
+    /// The forks that the last step solved. No search saw them end, so no table has them yet.
+    solved: Vec<Solved>,
 }
 
 impl Contest {
@@ -57,30 +61,47 @@ impl Contest {
     /// Otherwise there is a frontier.
     pub fn advance(&mut self, searcher: &mut Searcher, budget: u64) -> Option<Line> {
         let limit = searcher.positions() + budget;
-        searcher.follow(&self.inquiry.line);
         loop {
-            let frontier = match self.frontier.take() {
-                Some(frontier) => frontier,
-                None => match self.inquiry.question(searcher) {
-                    Ok(question) => Frontier::new(question),
+            self.prepare(searcher);
+            if self.frontier.is_none() {
+                self.solved.clear();
+                match self.inquiry.question(searcher) {
+                    Ok(question) => self.frontier = Some(Frontier::new(question)),
                     Err(line) => return Some(line),
-                },
-            };
-            let frontier = self.frontier.insert(frontier);
+                }
+            }
             if searcher.positions() > limit {
                 return None;
             }
-            frontier.choose_tasks(1);
-            let finding = searcher.search(&frontier.task(0)?, budget);
-            self.learn(&[(0, finding)]);
+            // Each question gets a whole budget, so that one long path is never cut up.
+            let end = searcher.positions() + budget.max(1);
+            self.step(|_, question| {
+                let left = end.checked_sub(searcher.positions())?;
+                Some(searcher.search(question, left))
+            });
         }
     }
 
-    /// Takes in what became of some of the frontier's tasks, in the order of the tasks.
-    pub fn learn(&mut self, findings: &[(u64, Finding)]) {
-        match self.frontier.take().map(|frontier| frontier.with(findings)) {
+    /// Brings a searcher and its table up to date.
+    pub fn prepare(&self, searcher: &mut Searcher) {
+        searcher.follow(&self.inquiry.line);
+        self.solved.iter().for_each(|(question, bound)| searcher.adopt(question, *bound));
+    }
+
+    /// Asks `find` about each leaf of the frontier that still matters, and takes in its findings.
+    pub fn step(&mut self, find: impl FnMut(usize, &Question) -> Option<Finding>) {
+        self.solved.clear();
+        match self.frontier.take().map(|frontier| frontier.with(&mut self.solved, find)) {
             Some(Ok(frontier)) => self.frontier = Some(frontier),
-            Some(Err(bound)) => self.inquiry.learn(bound),
+            Some(Err(bound)) => {
+                let before = self.inquiry.line.len();
+                self.inquiry.learn(bound);
+                // If the move in question has joined the line, paths now start after it.
+                let played = self.inquiry.line.len() - before;
+                self.solved
+                    .iter_mut()
+                    .for_each(|(question, _)| drop(question.path.drain(..played)));
+            }
             None => {}
         }
     }

@@ -8,7 +8,7 @@
 //! their promise and by how few replies they leave. Order and table change only the time taken.
 
 use super::frontier::{Finding, Node, Shape};
-use super::{INFINITE, PathGame, Question, Score, Table, favours};
+use super::{INFINITE, News, PathGame, Question, Score, Table, favours};
 use crate::cycle::value::Player;
 
 /// Marks a vertex that is not on the path.
@@ -43,6 +43,10 @@ pub struct Searcher<'a> {
     key: Vec<u8>,
     seen: Vec<bool>,
     reached: Vec<usize>,
+    /// Entries that cost `newsworthy` positions, while their keys fit in `news_bytes`.
+    pub news: News,
+    pub newsworthy: u64,
+    pub news_bytes: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -58,10 +62,11 @@ struct Frame {
     by: u32,
     /// The best bound among the moves that are dealt with.
     best: Score,
+    /// The positions that they cost.
+    spent: u64,
     untried_from: usize,
     /// The count of positions on arrival.
     began: u64,
-    has_failed_move: bool,
     /// Whether the table was asked, and whether it knew the position.
     known: Option<bool>,
 }
@@ -93,6 +98,9 @@ impl<'a> Searcher<'a> {
             key: Vec::new(),
             seen: vec![false; game.vertices()],
             reached: Vec::new(),
+            news: News::default(),
+            newsworthy: u64::MAX,
+            news_bytes: 0,
         }
     }
 
@@ -120,6 +128,14 @@ impl<'a> Searcher<'a> {
         })
     }
 
+    /// Puts the answer to a question in the table.
+    pub fn adopt(&mut self, question: &Question, bound: Score) {
+        let place = self.go_on(&question.path);
+        self.threshold = question.threshold;
+        self.key_work = 0;
+        self.keep(place, bound, 0);
+    }
+
     /// The payoff of a move that hits the path.
     pub fn closing(&self, from: Place, step: usize) -> Option<Score> {
         let step = &self.game.moves[step];
@@ -127,7 +143,7 @@ impl<'a> Searcher<'a> {
         (mark != OFF_PATH).then(|| from.sum + step.weight - mark)
     }
 
-    /// Answers a question, or after about `budget` positions says what is left of it.
+    /// Answers a question, or after `budget` positions says what is left of it.
     pub fn search(&mut self, question: &Question, budget: u64) -> Finding {
         let (root, began) = (self.go_on(&question.path), self.positions);
         self.threshold = question.threshold;
@@ -138,23 +154,23 @@ impl<'a> Searcher<'a> {
             let cost = self.positions - self.frames[depth].began;
             if self.untried.len() == untried_from || favours(place.mover, best, self.threshold) {
                 if cost >= WORTH_KEEPING {
-                    self.keep(place, best);
+                    self.keep(place, best, cost);
                 }
                 self.untried.truncate(untried_from);
                 self.frames.pop();
-                let Some(parent) = self.frames.last_mut() else { return Finding::Bound(best) };
+                let Some(parent) = self.frames.last_mut() else {
+                    return Finding::Bound(best, cost);
+                };
                 self.marks[place.vertex] = OFF_PATH;
                 parent.best = parent.place.mover.best(parent.best, best);
-                parent.has_failed_move = true;
+                parent.spent += cost;
                 continue;
             }
             if cost >= WORTH_KEEPING && known.is_none() {
                 self.consult_table();
                 continue;
             }
-            // Stopping only after a large subtree leaves no crumbs among the tasks.
-            let spent = self.positions - began;
-            if spent > budget.max(1) && (cost > budget / 8 || spent > 2 * budget) {
+            if self.positions - began > budget {
                 return self.give_up();
             }
             if let Some((_, step)) = self.untried.pop() {
@@ -183,8 +199,7 @@ impl<'a> Searcher<'a> {
             false => self.survey(place, Self::look_once, list),
         };
         self.untried[untried_from..].sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
-        let frame =
-            Frame { place, by, best, untried_from, began, has_failed_move: false, known: None };
+        let frame = Frame { place, by, best, untried_from, began, spent: 0, known: None };
         self.frames.push(frame);
         if ask_table && !favours(place.mover, best, self.threshold) {
             self.consult_table();
@@ -275,10 +290,15 @@ impl<'a> Searcher<'a> {
         }
     }
 
-    fn keep(&mut self, place: Place, bound: Score) {
+    fn keep(&mut self, place: Place, bound: Score, cost: u64) {
         if self.make_key(place).is_some() {
             let relative = shift(bound, -self.base(place));
-            self.table.narrow(&self.key, relative, bound >= self.threshold, self.table_bytes);
+            let is_lower = bound >= self.threshold;
+            self.table.narrow(&self.key, relative, is_lower, self.table_bytes);
+            if cost > self.newsworthy && self.key.len() < self.news_bytes {
+                self.news_bytes -= self.key.len();
+                self.news.add(&self.key, relative, is_lower);
+            }
         }
     }
 
@@ -322,8 +342,8 @@ impl<'a> Searcher<'a> {
     /// Turns the stack into a tree: its frames going down, then their untried moves coming up.
     fn give_up(&mut self) -> Finding {
         let fork = |(depth, frame): (usize, &Frame)| {
-            let Frame { place, best, has_failed_move, .. } = *frame;
-            let shape = Shape::Fork { mover: place.mover, best, has_failed_move };
+            let Frame { place, best, spent, .. } = *frame;
+            let shape = Shape::Fork { mover: place.mover, best, spent };
             Node { depth: depth as u32, by: frame.by, shape }
         };
         let mut nodes: Vec<Node> = self.frames.iter().enumerate().map(fork).collect();

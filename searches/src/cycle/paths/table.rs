@@ -3,6 +3,9 @@
 use std::collections::HashMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use nimgrid_shared::Bytes;
+use serde::{Deserialize, Serialize};
+
 use super::{INFINITE, Score};
 
 /// What an entry costs beside its key.
@@ -12,6 +15,26 @@ const ENTRY_BYTES: u64 = 96;
 /// emptied.
 #[derive(Default)]
 pub struct Table(Mutex<Entries>);
+
+/// Entries for the tables of other workers.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct News(Vec<(Bytes, Score, bool)>);
+
+impl News {
+    pub fn add(&mut self, key: &[u8], bound: Score, is_lower: bool) {
+        self.0.push((Bytes::copy_from_slice(key), bound, is_lower));
+    }
+
+    pub fn merge(&mut self, other: Self) {
+        self.0.extend(other.0);
+    }
+
+    pub fn tell(&self, table: &Table, most_bytes: u64) {
+        for (key, bound, is_lower) in &self.0 {
+            table.narrow(key, *bound, *is_lower, most_bytes);
+        }
+    }
+}
 
 #[derive(Default)]
 struct Entries {
@@ -29,12 +52,17 @@ impl Table {
 
     pub fn narrow(&self, key: &[u8], bound: Score, is_lower: bool, most_bytes: u64) {
         let mut entries = self.lock();
+        let narrow = |(lower, upper): &mut (Score, Score)| {
+            if is_lower { *lower = bound.max(*lower) } else { *upper = bound.min(*upper) }
+        };
+        if let Some(bounds) = entries.bounds.get_mut(key) {
+            return narrow(bounds);
+        }
         entries.bytes += key.len() as u64 + ENTRY_BYTES;
         if entries.bytes > most_bytes.min(Self::MOST_BYTES) {
             *entries = Entries::default();
         }
-        let (lower, upper) = entries.bounds.entry(key.into()).or_insert((-INFINITE, INFINITE));
-        if is_lower { *lower = bound.max(*lower) } else { *upper = bound.min(*upper) }
+        narrow(entries.bounds.entry(key.into()).or_insert((-INFINITE, INFINITE)));
     }
 
     fn lock(&self) -> MutexGuard<'_, Entries> {
