@@ -4,9 +4,9 @@
 //! then a potential: what the way there gains on the mean. Min switches to better moves until there
 //! are none; then Max does once, and so on. When neither can, the potentials prove the values.
 //!
-//! It ends because each switch of Max's raises the worth of some position and lowers none, and only
-//! finitely many worths arise: while the means stay the same, every cycle that Min could close at its
-//! mean keeps its potentials, and those fix all others.
+//! It ends because, after a few rounds, each switch of Max's raises the worth of some position and
+//! lowers none, and only finitely many worths arise: while the means stay the same, every cycle that
+//! Min could close at its mean keeps its potentials, and those fix all others.
 
 use nimgrid_shared::SearchError;
 
@@ -116,7 +116,7 @@ impl Policy<'_> {
         let next = |position: usize| std::slice::from_ref(&self.next[position]);
         let (order, mut arrivals) = peel(self.next.len(), finite, next);
         let mut cycles = Vec::new();
-        for mut at in 0..arrivals.len() {
+        for mut at in self.arena.positions() {
             let mut cycle = Vec::new();
             while std::mem::take(&mut arrivals[at]) > 0 {
                 cycle.push(at as u32);
