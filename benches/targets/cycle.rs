@@ -68,7 +68,7 @@ fn over_seeds<const N: usize>(figures: impl Fn(u32) -> Result<[f64; N]>) -> Resu
 }
 
 pub fn first_cycle() -> Result<()> {
-    let yardstick = compile("first_cycle")?;
+    let yardstick = compile("yardsticks/first_cycle")?;
     let both = |vertices| {
         over_seeds(|seed| {
             let game = Game::new("gr", vertices, seed)?;
@@ -128,7 +128,7 @@ pub fn workers() -> Result<()> {
 }
 
 pub fn mean_payoff() -> Result<()> {
-    let yardstick = compile("mean_payoff")?;
+    let yardstick = compile("yardsticks/mean_payoff")?;
     let [plain, ours, shortened] = over_seeds(|seed| {
         let game = Game::new("pg", 100_000, seed)?;
         let plain = Running::start_into(&mut game.fed_to(&yardstick)?, &game.path("plain.csv"))?;

@@ -4,5 +4,7 @@ mod bad_input;
 mod chomp;
 mod commands;
 mod cycle;
+mod hunt;
 mod interruptions;
 mod sandbox;
+mod tournament;
