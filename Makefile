@@ -1,7 +1,7 @@
 # Each target first installs what it needs and this machine lacks; see scripts/setup.sh.
 export PATH := $(PATH):$(HOME)/.cargo/bin
 
-.PHONY: run build test check-long lint bench setup
+.PHONY: run build test check-long simulate lint bench setup
 
 run: build
 	target/release/nimgrid run periods --max-move 1..28
@@ -15,6 +15,10 @@ test: setup
 # The references that take minutes and gigabytes.
 check-long: setup
 	cargo test --release --locked --test cli -- --ignored --test-threads 1 $(ONLY)
+
+# The scheduler under random faults: `make simulate SEEDS=1..1000000`.
+simulate: setup
+	cargo test --release --locked -p nimgrid-coordinator simulation
 
 lint:
 	@scripts/setup.sh --linters

@@ -46,7 +46,7 @@ pub enum Command {
     #[command(after_help = example("nimgrid coordinator --store hunt --listen 0.0.0.0:7070"))]
     Coordinator(CoordinatorArgs),
     /// Compute for a coordinator
-    #[command(after_help = example("nimgrid worker --access hunt/access.json --threads 16"))]
+    #[command(after_help = example("nimgrid worker --access hunt/worker-access.json --threads 16"))]
     Worker(WorkerArgs),
     /// List the jobs
     #[command(after_help = example("nimgrid jobs --format csv"))]

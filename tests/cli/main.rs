@@ -12,4 +12,5 @@ mod poset;
 mod sandbox;
 mod security;
 mod tournament;
+mod upgrades;
 mod verify;
