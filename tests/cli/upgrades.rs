@@ -15,7 +15,8 @@ fn every_released_store_opens_verifies_and_resumes() {
     assert!(!stores.is_empty());
     for store in stores {
         let sandbox = Sandbox::new();
-        let unpacked = Command::new("tar").arg("-xzf").arg(store).current_dir(sandbox.path("")).status();
+        let unpacked =
+            Command::new("tar").arg("-xzf").arg(store).current_dir(sandbox.path("")).status();
         assert!(unpacked.unwrap().success());
         let expected = |name: &str| parse_csv(&fs::read_to_string(sandbox.path(name)).unwrap());
         assert_agree(&sandbox.rows("jobs"), &expected("jobs.csv"));
@@ -29,8 +30,12 @@ fn every_released_store_opens_verifies_and_resumes() {
             assert_eq!(sandbox.digest(name), job["digest"], "{name}");
         }
         for table in expected("tables.csv") {
-            let rows = sandbox.rows(&format!("results {} --table {}", table["job"], table["table"]));
-            assert_agree(&rows, &expected(&format!("tables/{}.{}.csv", table["job"], table["table"])));
+            let rows =
+                sandbox.rows(&format!("results {} --table {}", table["job"], table["table"]));
+            assert_agree(
+                &rows,
+                &expected(&format!("tables/{}.{}.csv", table["job"], table["table"])),
+            );
         }
     }
 }

@@ -67,6 +67,11 @@ pub type Entry = Result<(Box<[u8]>, Box<[u8]>), StoreError>;
 /// Reading the map.
 pub trait Records {
     fn get(&self, key: &[u8]) -> Result<Option<Vec<u8>>, StoreError>;
+    /// For a value that has a checksum of its own.
+    fn get_unchecked(&self, key: &[u8]) -> Result<Option<Vec<u8>>, StoreError> {
+        self.get(key)
+    }
+
     /// In the order of the keys.
     fn entries(&self, prefix: Vec<u8>) -> impl Iterator<Item = Entry>;
 
@@ -118,7 +123,7 @@ pub trait Records {
 
     fn block(&self, id: BlockId) -> Result<Option<PackedBlock>, StoreError> {
         let damaged = |_| StoreError::Damaged(format!("block {id} fails its checksum"));
-        let bytes = self.get(&keys::block(id))?;
+        let bytes = self.get_unchecked(&keys::block(id))?;
         bytes.map(|bytes| PackedBlock::check(bytes.into()).map_err(damaged)).transpose()
     }
 }
