@@ -102,9 +102,13 @@ impl Scratch {
     }
 
     pub fn command(&self, line: &str) -> Command {
+        self.bare_command(&format!("{line} --format csv"))
+    }
+
+    pub fn bare_command(&self, line: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_nimgrid"));
         command.current_dir(self.0.path()).env_remove("NIMGRID_STORE");
-        command.args(line.split_whitespace()).args(["--format", "csv"]);
+        command.args(line.split_whitespace());
         command
     }
 
@@ -132,13 +136,18 @@ impl Scratch {
 
 /// Compiles and runs one of `benches/yardsticks`.
 pub fn yardstick(name: &str, arguments: &str) -> Result<Cost> {
+    c_program(&format!("yardsticks/{name}"), arguments)
+}
+
+/// Compiles and runs a C file under `benches`.
+pub fn c_program(name: &str, arguments: &str) -> Result<Cost> {
     Running::start(Command::new(compile(name)?).args(arguments.split_whitespace()))?.finish()
 }
 
-/// Compiles one of `benches/yardsticks`, and returns the program.
+/// Compiles a C file under `benches`, and returns the program.
 pub fn compile(name: &str) -> Result<PathBuf> {
-    let source = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("benches/yardsticks/{name}.c"));
-    let program = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
+    let source = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("benches/{name}.c"));
+    let program = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name.replace('/', "-"));
     let mut gcc = Command::new("gcc");
     gcc.args(["-O3", "-march=native", "-o"]).args([&program, &source]);
     ensure!(gcc.status().context("the yardsticks need gcc")?.success(), "cannot compile {name}.c");

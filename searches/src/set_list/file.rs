@@ -19,6 +19,8 @@ const SET_NAMES: [&str; 7] =
 pub(super) enum FileError {
     #[error(transparent)]
     Text(#[from] TextError),
+    #[error("--sets takes a file, and none is called {0}; for this one set, write --family '{0}'")]
+    NotAFile(String),
     #[error("{0} has no sets; write one to a line, as in {{2,5,7}}")]
     Empty(String),
     #[error("{0}, line {line}: {problem}", line = .1.0, problem = .1.1)]
@@ -62,8 +64,13 @@ pub(super) enum Problem {
 
 /// Reads a file, or standard input for `-`.
 pub(super) fn read(path: &Path) -> Result<SetList, FileError> {
-    let (name, bytes) = text_file::read(path, MEGABYTE_LIMIT)?;
-    parse(name, &bytes)
+    match text_file::read(path, MEGABYTE_LIMIT) {
+        Err(TextError::Unreadable(name, _)) if !path.exists() && name.parse::<MoveSet>().is_ok() => {
+            Err(FileError::NotAFile(name))
+        }
+        Err(error) => Err(error.into()),
+        Ok((name, bytes)) => parse(name, &bytes),
+    }
 }
 
 pub(super) fn parse(name: String, bytes: &[u8]) -> Result<SetList, FileError> {
