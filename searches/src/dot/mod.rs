@@ -1,4 +1,4 @@
-//! The grammar of Graphviz DOT. A [`Builder`] gives the vertices, edges and attributes their meaning.
+//! The grammar of Graphviz DOT. A [`Builder`] gives vertices, edges and attributes their meaning.
 
 mod tokens;
 

@@ -1,5 +1,5 @@
-//! The values of one piece, as its block holds them: the low byte of each, and then, unless they are
-//! all zero, the high bytes.
+//! The values of one piece, as its block holds them: the low byte of each, and then, unless they
+//! are all zero, the high bytes.
 
 use std::ops::Range;
 

@@ -35,6 +35,7 @@ use self::numbers::Numbers;
 use self::order::Shape;
 use self::rules::Play;
 use self::source::Source;
+use crate::count::count;
 
 /// The default of `--max-positions` in a range.
 const MOST_IN_A_RANGE: u64 = 1_000_000_000;
@@ -88,9 +89,8 @@ pub struct Options {
 }
 
 fn read_bound(text: &str) -> Result<u64, String> {
-    let bound = text.trim().replace('_', "").replace("10^", "1e").parse::<f64>().ok();
-    let bound = bound.filter(|n| n.fract() == 0.0 && (1.0..=MOST_POSITIONS as f64).contains(n));
-    bound.map(|bound| bound as u64).ok_or("give a whole number from 1 to 1e11".into())
+    let bound = count(text).ok().filter(|bound| (1..=MOST_POSITIONS).contains(bound));
+    bound.ok_or("give a whole number from 1 to 1e11".into())
 }
 
 impl Poset {

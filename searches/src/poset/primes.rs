@@ -56,10 +56,16 @@ fn proper_divisor(number: u64) -> u64 {
     loop {
         shift += 1;
         let step = |x| multiply_add(x, x, shift, number);
-        let (mut slow, mut fast, mut divisor) = (2, 2, 1);
+        let (mut slow, mut fast, mut divisor, mut batch) = (2, 2, 1, 0);
         while divisor == 1 {
-            (slow, fast) = (step(slow), step(step(fast)));
-            divisor = gcd(slow.abs_diff(fast), number);
+            // One gcd serves a batch of steps. Short batches seldom hide a small prime.
+            batch += 1;
+            let mut product = 1;
+            for _ in 0..batch {
+                (slow, fast) = (step(slow), step(step(fast)));
+                product = multiply_add(product, slow.abs_diff(fast), 0, number);
+            }
+            divisor = gcd(product, number);
         }
         if divisor < number {
             return divisor;

@@ -25,7 +25,7 @@ pub(super) struct Flags {
     #[arg(long, value_name = "AxBxC")]
     chains: Option<String>,
     /// The subsets of a set of K things
-    #[arg(long, value_name = "K", value_parser = clap::value_parser!(u8).range(..=MOST_CHAINS as i64))]
+    #[arg(long, value_name = "K", value_parser = clap::value_parser!(u8).range(..=64))]
     boolean: Option<u8>,
     /// Lines `a b` or `a < b` with a below b, DOT, or a JSON map from element to upper covers
     #[arg(long, value_hint = clap::ValueHint::FilePath)]

@@ -100,10 +100,10 @@ proptest! {
     #![proptest_config(seeded(100))]
 
     #[test]
-    fn every_split_agrees_with_the_rules(shape in posets(40), slab in 0..11_u32, factor in 1..9_u32) {
+    fn every_split_agrees_with_the_rules(shape in posets(40), slab in 0..11_u32, by in 1..9_u32) {
         let misere = if shape.has_least_element() { Scoring::Poisoned } else { Scoring::Outcomes };
         for (scoring, play) in [(Scoring::Normal, Play::Normal), (misere, Play::Misere)] {
-            let (slab, piece) = (1_u32 << slab, factor << slab);
+            let (slab, piece) = (1_u32 << slab, by << slab);
             check_part(&Values { shape: shape.clone(), scoring, slab, piece }, play);
         }
     }

@@ -65,7 +65,9 @@ pub(super) enum Problem {
 /// Reads a file, or standard input for `-`.
 pub(super) fn read(path: &Path) -> Result<SetList, FileError> {
     match text_file::read(path, MEGABYTE_LIMIT) {
-        Err(TextError::Unreadable(name, _)) if !path.exists() && name.parse::<MoveSet>().is_ok() => {
+        Err(TextError::Unreadable(name, _))
+            if !path.exists() && name.parse::<MoveSet>().is_ok() =>
+        {
             Err(FileError::NotAFile(name))
         }
         Err(error) => Err(error.into()),

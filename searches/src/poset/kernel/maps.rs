@@ -98,7 +98,7 @@ impl Maps {
         self.tables[end..].iter_mut().for_each(|image| *image += offset);
     }
 
-    /// Every move within a leaf. Down-sets come in order of size, so a step seldom waits for the last.
+    /// Every move within a leaf. Down-sets come by size, so a step seldom waits for the last.
     pub fn steps(&mut self, ranks: &Ranks, leaf: NodeId) -> &[Step] {
         let (start, end) = match self.leaves.get(&leaf) {
             Some(&known) => known,

@@ -89,7 +89,7 @@ pub(super) fn read(text: &str, relation: &mut Relation) -> Result<(), Mistake> {
     Ok(())
 }
 
-/// If a header names the columns, drops it with the titles above it, and keeps only its two columns.
+/// If a header names the columns, drops it with the titles above it, and keeps only those two.
 fn apply_header(lines: &mut Vec<Line>) -> bool {
     let column = |line: &Line, names: &[&str]| {
         let is_named = |word: &&str| names.contains(&&*words::unquoted(word).to_lowercase());
