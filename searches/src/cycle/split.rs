@@ -23,7 +23,7 @@ const MOST_NODES: usize = 100_000;
 const WORTH_REMEMBERING: u64 = if cfg!(test) { 1 } else { 2000 };
 /// Later questions search much of the same tree, so each stage passes its costliest table entries on
 /// to all workers: about this many, in at most so many bytes.
-const NEWS_PER_STAGE: u64 = 1000;
+const NEWS_PER_STAGE: u64 = 64;
 const NEWS_BYTES: usize = 1 << 20;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
