@@ -234,6 +234,11 @@ impl Schedule {
         let key = self.0.get(progress.stage).and_then(|keys| keys.get(unit as usize));
         key.copied().ok_or_else(|| SearchError::damaged("the board has no such piece"))
     }
+
+    /// The keys of the stage before.
+    pub fn previous(&self, progress: &Progress) -> &[u64] {
+        progress.stage.checked_sub(1).and_then(|stage| self.0.get(stage)).map_or(&[], Vec::as_slice)
+    }
 }
 
 /// How far a board has been solved.

@@ -27,6 +27,9 @@ const LARGEST_PIECE: u64 = 1 << 24;
 /// A generous size in bytes: about one position in 200 is a P-position.
 const LARGEST_BLOCK: u64 = LARGEST_PIECE / 32;
 
+/// The blocks of a stage this short are fetched in one round trip, not a few by each later unit.
+const SHORT_STAGE: u64 = 64;
+
 /// The P-positions of a board.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -157,6 +160,10 @@ impl Part for Sieve {
     ) -> Result<Findings, SearchError> {
         let path = VectorPath::chosen().map_err(SearchError::bad_input)?;
         let tables = cache.get_or_init(|| self.tables(BITS));
+        let previous = tables.schedule.previous(progress);
+        if previous.len() as u64 <= SHORT_STAGE.min(unit.memory() / 8 / LARGEST_BLOCK) {
+            unit.blocks(previous)?;
+        }
         self.solve_piece(path, tables, tables.schedule.key(progress, index)?, unit)
     }
 
