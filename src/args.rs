@@ -9,6 +9,7 @@ use clap::{ArgMatches, Args, CommandFactory, FromArgMatches, Parser, Subcommand}
 use nimgrid_shared::Registry;
 
 use crate::client::Target;
+use crate::cluster::Manager;
 use crate::commands::{BackupArgs, RotateArgs, VerifyArgs};
 use crate::exit::BadInput;
 use crate::output::Format;
@@ -48,6 +49,9 @@ pub enum Command {
     /// Compute for a coordinator
     #[command(after_help = example("nimgrid worker --access hunt/worker-access.json --threads 16"))]
     Worker(WorkerArgs),
+    /// Start workers, and a coordinator, under a cluster manager
+    #[command(subcommand, after_help = example("nimgrid cluster slurm --workers 20 --time 4h"))]
+    Cluster(Manager),
     /// List the jobs
     #[command(after_help = example("nimgrid jobs --format csv"))]
     Jobs,
@@ -90,6 +94,12 @@ pub enum Command {
     /// Explain one position: who wins, how and why
     #[command(after_help = example("nimgrid solve subtraction 2,5,7 --heap 100"))]
     Solve,
+    /// Print a shell's completions
+    #[command(hide = true, after_help = example("nimgrid completions bash"))]
+    Completions { shell: clap_complete::Shell },
+    /// Write the man pages into a directory
+    #[command(hide = true, after_help = example("nimgrid man-pages share/man/man1"))]
+    ManPages { directory: PathBuf },
 }
 
 #[derive(Args)]
@@ -117,6 +127,9 @@ pub struct CoordinatorArgs {
     /// The address to put in access.json [default: the listening one, or this host's name]
     #[arg(long, value_name = "HOST[:PORT]")]
     pub advertise: Option<String>,
+    /// Take the workers' credential from this access file, which is written if it is missing
+    #[arg(long, value_name = "FILE")]
+    pub worker_access: Option<PathBuf>,
     /// How long a lease lasts, which is about what a kill loses [default: 2s]
     #[arg(long, value_name = "TIME", value_parser = time_from(Duration::ZERO))]
     pub lease_time: Option<Duration>,
@@ -142,6 +155,12 @@ pub struct WorkerArgs {
     /// Where to keep the memo, best on a local disk [default: ~/.cache/nimgrid]
     #[arg(long, value_name = "DIR")]
     pub memo: Option<PathBuf>,
+    /// Keep the memo in a new folder under this directory, and remove it on exit
+    #[arg(long, value_name = "DIR", conflicts_with = "memo")]
+    pub scratch: Option<PathBuf>,
+    /// Exit after this long with nothing to compute [default: never]
+    #[arg(long, value_name = "TIME", value_parser = time_from(Duration::from_secs(1)))]
+    pub idle_exit: Option<Duration>,
     /// What `nimgrid workers` calls this worker [default: HOST:PID]
     #[arg(long, value_parser = name)]
     pub name: Option<String>,
@@ -213,7 +232,7 @@ impl Cli {
     }
 }
 
-fn command(registry: &Registry) -> clap::Command {
+pub fn command(registry: &Registry) -> clap::Command {
     let with_searches = |command: clap::Command| {
         (command.subcommands(registry.search_commands()).arg_required_else_help(true))
             .subcommand_value_name("SEARCH")
@@ -235,7 +254,7 @@ pub fn name(text: &str) -> Result<String, nimgrid_coordinator::BadName> {
     nimgrid_coordinator::check_name(text).map(|()| text.to_owned())
 }
 
-fn time_from(least: Duration) -> impl Fn(&str) -> Result<Duration, String> + Clone {
+pub fn time_from(least: Duration) -> impl Fn(&str) -> Result<Duration, String> + Clone {
     let allowed = least..=Duration::from_secs(3600);
     move |text| {
         let time = humantime::parse_duration(text).ok().filter(|time| allowed.contains(time));
@@ -243,7 +262,7 @@ fn time_from(least: Duration) -> impl Fn(&str) -> Result<Duration, String> + Clo
     }
 }
 
-fn example(line: &str) -> String {
+pub fn example(line: &str) -> String {
     format!("Example:\n  {line}")
 }
 

@@ -63,7 +63,12 @@ fn status_of(error: &anyhow::Error) -> i32 {
         || matches!(error.downcast_ref(), Some(WorkerError::Access(_)))
         || matches!(
             error.downcast_ref(),
-            Some(CoordinatorError::Listen(..) | CoordinatorError::Tls(_))
+            Some(
+                CoordinatorError::Listen(..)
+                    | CoordinatorError::Tls(_)
+                    | CoordinatorError::Access(_)
+                    | CoordinatorError::Publish(..)
+            )
         )
         || matches!(store, Some(StoreError::NotAStore(_) | StoreError::Newer { .. }))
     {

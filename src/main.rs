@@ -2,6 +2,7 @@
 
 mod args;
 mod client;
+mod cluster;
 mod commands;
 mod exit;
 mod follow;
@@ -48,7 +49,8 @@ fn try_main() -> anyhow::Result<()> {
 }
 
 fn start_logging(command: &Command) {
-    let is_service = matches!(command, Command::Coordinator(_) | Command::Worker(_));
+    let is_service =
+        matches!(command, Command::Coordinator(_) | Command::Worker(_) | Command::Cluster(_));
     let usual = if is_service { LevelFilter::INFO } else { LevelFilter::WARN };
     let level = std::env::var("NIMGRID_LOG").ok().and_then(|level| level.parse().ok());
     let log = tracing_subscriber::fmt()

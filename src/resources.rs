@@ -9,6 +9,7 @@ use nimgrid_searches::VectorPath;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use sysinfo::{MemoryRefreshKind, System};
 
+use crate::cluster::Allocation;
 use crate::exit::BadInput;
 
 /// Below this, a size is surely a number of gigabytes or megabytes that has lost its unit.
@@ -31,11 +32,12 @@ pub struct Resources {
 
 impl Resources {
     pub fn threads(&self) -> u32 {
-        self.threads.unwrap_or_else(cores)
+        self.threads.or(Allocation::current().cores).unwrap_or_else(cores)
     }
 
     pub fn memory(&self) -> u64 {
-        self.memory.unwrap_or_else(|| machine_memory() / 4 * 3)
+        let allocated = Allocation::current().memory.unwrap_or(u64::MAX);
+        self.memory.unwrap_or_else(|| machine_memory().min(allocated) / 4 * 3)
     }
 
     pub fn worker(
@@ -54,6 +56,7 @@ impl Resources {
             memo_bytes: self.memo_size,
             is_beside_store: false,
             job: None,
+            idle_exit: None,
         })
     }
 }
@@ -85,7 +88,7 @@ fn machine_memory() -> u64 {
     system.total_memory().min(container)
 }
 
-fn size(text: &str) -> Result<u64, &'static str> {
+pub fn size(text: &str) -> Result<u64, &'static str> {
     let bytes = parse_size::parse_size(text).ok().filter(|&bytes| bytes >= LEAST_BYTES);
     bytes.ok_or("write a size of at least 1MB, with its unit, such as 500MB or 8GB")
 }

@@ -103,6 +103,7 @@ async fn time_job(threads: u32) -> Result<Duration> {
         memo: scratch.0.path().join("memo"),
         memo_bytes: 1 << 30,
         is_beside_store: false,
+        idle_exit: None,
         job: None,
     };
     let worker = tokio::spawn(async move {

@@ -5,6 +5,7 @@ mod dry_run;
 mod jobs;
 mod launch;
 mod lending;
+mod manual;
 mod results;
 mod rotate;
 mod services;
@@ -47,7 +48,10 @@ pub async fn execute(command: Command, matches: &ArgMatches, context: &Context) 
             | Command::Submit(_)
             | Command::Coordinator(_)
             | Command::Worker(_)
+            | Command::Cluster(_)
             | Command::Solve
+            | Command::Completions { .. }
+            | Command::ManPages { .. }
     );
     if needs_store {
         context.target.must_exist()?;
@@ -58,6 +62,9 @@ pub async fn execute(command: Command, matches: &ArgMatches, context: &Context) 
         Command::Resume(args) => launch::resume(args, client, context).await,
         Command::Coordinator(args) => services::coordinator(args, context).await,
         Command::Worker(args) => services::worker(args, context).await,
+        Command::Cluster(manager) => manager.launch(client, context).await,
+        Command::Completions { shell } => manual::completions(shell, &context.registry),
+        Command::ManPages { directory } => manual::man_pages(&directory, &context.registry),
         Command::Jobs => jobs::list(client, format).await,
         Command::Status(of) => jobs::status(client, &of.job, format).await,
         Command::Watch(of) => jobs::watch(client, &of.job, format).await,

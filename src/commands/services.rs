@@ -1,10 +1,12 @@
 //! `coordinator` and `worker`, which run until a signal comes.
 
+use std::path::Path;
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, bail};
+use anyhow::{Context as _, Result, bail};
 use nimgrid_coordinator::{Config, Tls};
 use nimgrid_proto::{Owner, Role};
+use tempfile::TempDir;
 use tracing::info;
 
 use super::Context;
@@ -23,6 +25,7 @@ pub async fn coordinator(args: CoordinatorArgs, context: &Context) -> Result<()>
     };
     let mut config = Config::new(store.clone(), Owner::Coordinator);
     (config.listen, config.advertise) = (args.listen, args.advertise);
+    config.worker_access = args.worker_access;
     config.timing.lease = args.lease_time.unwrap_or(config.timing.lease);
     config.timing.silence = args.worker_timeout.unwrap_or(config.timing.silence);
     config.timing.stall = args.stall_timeout.unwrap_or(config.timing.stall);
@@ -32,7 +35,7 @@ pub async fn coordinator(args: CoordinatorArgs, context: &Context) -> Result<()>
         None => Tls::BeyondLoopback,
     };
     let Reached { access, hosted, .. } = Reached::store(&config, &context.registry).await?;
-    let for_workers = Role::Worker.path_in(store);
+    let for_workers = config.worker_access.unwrap_or_else(|| Role::Worker.path_in(store));
     let (store, address) = (store.display(), access.address);
     let Some(coordinator) = hosted else {
         let other = if access.owner == Owner::Run { "`nimgrid run`" } else { "coordinator" };
@@ -50,9 +53,12 @@ pub async fn coordinator(args: CoordinatorArgs, context: &Context) -> Result<()>
 }
 
 pub async fn worker(args: WorkerArgs, context: &Context) -> Result<()> {
-    let memo = args.memo.unwrap_or_else(default_memo);
+    let scratch = args.scratch.as_deref().map(scratch_in).transpose()?;
+    let memo = scratch.as_ref().map(|folder| folder.path().to_owned()).or(args.memo);
+    let memo = memo.unwrap_or_else(default_memo);
     let mut config = args.resources.worker(context.target.worker_file(), memo)?;
     config.name = args.name.unwrap_or(config.name);
+    config.idle_exit = args.idle_exit;
     let began = Instant::now();
     while !config.access.exists() && began.elapsed() < ACCESS_PATIENCE {
         tokio::time::sleep(Duration::from_millis(50)).await;
@@ -61,6 +67,12 @@ pub async fn worker(args: WorkerArgs, context: &Context) -> Result<()> {
     let stop = async { signal = next_signal.await };
     nimgrid_worker::run(&config, context.registry.clone(), stop).await?;
     stopped_by(signal)
+}
+
+fn scratch_in(directory: &Path) -> Result<TempDir> {
+    std::fs::create_dir_all(directory)
+        .and_then(|()| TempDir::with_prefix_in("nimgrid-", directory))
+        .with_context(|| format!("cannot write in {}; give another --scratch", directory.display()))
 }
 
 /// SIGTERM is how a service is meant to end.

@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod chomp;
+mod cluster;
 mod commands;
 mod cycle;
 mod faults;

@@ -147,7 +147,7 @@ impl Sandbox {
 }
 
 impl Process {
-    fn start(mut command: Command) -> Self {
+    pub fn start(mut command: Command) -> Self {
         let [stdout, stderr] = [(); 2].map(|()| NamedTempFile::new().unwrap());
         let file = |of: &NamedTempFile| -> File { of.reopen().unwrap() };
         let child = command.stdout(file(&stdout)).stderr(file(&stderr)).spawn().unwrap();

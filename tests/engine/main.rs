@@ -63,6 +63,7 @@ impl Cluster {
             memo: self.directory.path().join(name),
             memo_bytes: 1 << 30,
             is_beside_store: name == "beside",
+            idle_exit: None,
             job: None,
         };
         let (stop, stopped) = oneshot::channel();

@@ -9,6 +9,7 @@ use subtle::ConstantTimeEq;
 use tokio::sync::watch;
 
 use super::random;
+use super::tls::new_certificate;
 
 /// By role.
 type Tokens = [String; 3];
@@ -18,6 +19,8 @@ pub struct Credentials {
     /// What every access file says, but for its token. It is locked while one is replaced.
     template: Mutex<Access>,
     tokens: watch::Sender<Tokens>,
+    /// Whether a file outside the store says what the workers' token is.
+    is_worker_fixed: bool,
 }
 
 /// Proof that a caller has shown a token.
@@ -29,8 +32,13 @@ pub struct Pass {
 }
 
 impl Credentials {
-    /// Writes the access files in `directory`. Each keeps the token that it had, or gets a new one.
-    pub fn publish(directory: &Path, template: Access) -> io::Result<Self> {
+    /// Writes the access files in `directory`. Each keeps the token that it had, or gets a new one,
+    /// unless the workers' is given.
+    pub fn publish(
+        directory: &Path,
+        template: Access,
+        workers: Option<String>,
+    ) -> io::Result<Self> {
         let mut tokens = Tokens::default();
         // The admin's file comes last, since others wait for it.
         for role in Role::ALL.into_iter().rev() {
@@ -40,14 +48,20 @@ impl Credentials {
             // Only clients on this machine need to find one that owns the store for a moment.
             let is_current =
                 kept.is_some() && role != Role::Admin && template.owner == Owner::Client;
-            let token = kept.map_or_else(new_token, Ok)?;
+            let given = workers.clone().filter(|_| role == Role::Worker);
+            let token = given.or(kept).map_or_else(new_token, Ok)?;
             if !is_current {
                 Access { token: token.clone(), ..template.clone() }.write(&path)?;
             }
             tokens[role as usize] = token;
         }
         let (template, tokens) = (Mutex::new(template), watch::Sender::new(tokens));
-        Ok(Self { directory: directory.to_owned(), template, tokens })
+        Ok(Self {
+            directory: directory.to_owned(),
+            template,
+            tokens,
+            is_worker_fixed: workers.is_some(),
+        })
     }
 
     pub fn token(&self, role: Role) -> String {
@@ -63,6 +77,11 @@ impl Credentials {
 
     /// Replaces a token, and returns the new one.
     pub fn rotate(&self, role: Role) -> io::Result<String> {
+        if role == Role::Worker && self.is_worker_fixed {
+            return Err(io::Error::other(
+                "it comes from --worker-access; replace that file, and restart the coordinator",
+            ));
+        }
         let template = self.template.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
         let (path, token) = (role.path_in(&self.directory), new_token()?);
         // A client that owns the store for a moment leaves the coordinator's address in place.
@@ -78,6 +97,21 @@ impl Pass {
     pub async fn revoked(mut self) {
         _ = self.tokens.wait_for(|tokens| tokens[self.role as usize] != self.token).await;
     }
+}
+
+/// Writes an access file with a new token, and returns the token.
+pub fn write_new_access(path: &Path, template: Access) -> io::Result<String> {
+    let access = Access { token: new_token()?, ..template };
+    access.write(&std::path::absolute(path)?)?;
+    Ok(access.token)
+}
+
+/// For a coordinator that has yet to start at `address`: its workers' access file, and the private
+/// key of the certificate in it, as PEM.
+pub fn new_worker_access(address: String) -> io::Result<(Access, String)> {
+    let (certificate, key) = new_certificate().map_err(io::Error::other)?;
+    let (token, certificate) = (new_token()?, Some(certificate));
+    Ok((Access { address, token, owner: Owner::Coordinator, certificate }, key))
 }
 
 fn new_token() -> io::Result<String> {

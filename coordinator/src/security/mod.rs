@@ -5,7 +5,7 @@ mod gate;
 mod peers;
 mod tls;
 
-pub use self::credentials::{Credentials, Pass};
+pub use self::credentials::{Credentials, Pass, new_worker_access, write_new_access};
 pub use self::gate::{Gate, Method};
 pub use self::peers::accept;
 pub use self::tls::{Identity, Tls, TlsError};

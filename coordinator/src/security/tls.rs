@@ -60,9 +60,8 @@ impl Identity {
     pub fn of_store(store: &Path) -> Result<Self, TlsError> {
         let path = store.join(OWN_FILE);
         if !path.exists() {
-            let made = rcgen::generate_simple_self_signed([TLS_NAME.to_owned()])?;
-            let written =
-                write_secret(&path, &(made.cert.pem() + &made.signing_key.serialize_pem()));
+            let (certificate, key) = new_certificate()?;
+            let written = write_secret(&path, &(certificate + &key));
             written.map_err(|error| TlsError::Io(path.clone(), error))?;
         }
         Self::read(&path, &path)
@@ -89,4 +88,10 @@ impl Identity {
         config.alpn_protocols = vec![b"h2".into(), b"http/1.1".into()];
         Ok(Self { acceptor: Arc::new(config).into(), certificate: pinned })
     }
+}
+
+/// A self-signed certificate and its key, as PEM.
+pub fn new_certificate() -> Result<(String, String), rcgen::Error> {
+    let made = rcgen::generate_simple_self_signed([TLS_NAME.to_owned()])?;
+    Ok((made.cert.pem(), made.signing_key.serialize_pem()))
 }
