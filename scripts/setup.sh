@@ -112,6 +112,7 @@ cargo_config() {
 install_tools
 [ "${1:-}" != --linters ] || install_linters
 [ "${1:-}" != --bench ] || has python3 || install_package "Python, to write random games" python3 python3
+[ "${1:-}" != --dist ] || install_package "patchelf, to pack the libraries" patchelf patchelf
 if [ -z "${ROCKSDB_LIB_DIR:-}" ]; then
     mkdir -p "$deps" .cargo
     [ -e "$prebuilt/complete" ] || [ -e "$bundled/complete" ] || install_prebuilt_rocksdb || build_bundled_rocksdb
