@@ -2,6 +2,7 @@
 export PATH := $(PATH):$(HOME)/.cargo/bin
 
 .PHONY: run build test check-long simulate lint bench setup
+.PHONY: dist test-cluster
 
 run: build
 	target/release/nimgrid run periods --max-move 1..28
@@ -24,7 +25,7 @@ lint:
 	@scripts/setup.sh --linters
 	cargo fmt --all --check
 	cargo clippy --workspace --all-targets --locked -- -D warnings
-	shellcheck scripts/*.sh .ci/run
+	shellcheck scripts/*.sh tests/cluster/*.sh .ci/run
 	$$(command -v pyflakes3 || echo pyflakes) benches/yardsticks/*.py
 
 # `make bench ONLY=periods` runs the groups whose names contain that word.
@@ -34,3 +35,12 @@ bench:
 
 setup:
 	@scripts/setup.sh
+
+# A tarball in target/dist. `make dist NIMGRID_BINARY=FILE` packs that binary, and builds nothing.
+dist: $(if $(NIMGRID_BINARY),,build)
+	@command -v patchelf >/dev/null || scripts/setup.sh --dist
+	scripts/dist.sh "$${NIMGRID_BINARY:-target/release/nimgrid}" target/dist
+
+# Real Slurm, Docker, Kubernetes and systemd. `make test-cluster ONLY=slurm` runs some.
+test-cluster: setup
+	scripts/test-cluster.sh $(ONLY)
