@@ -6,7 +6,7 @@ use prost::Message;
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("cargo::rerun-if-changed=nimgrid");
-    let files = ["jobs", "parts", "work"].map(|name| format!("nimgrid/v1/{name}.proto"));
+    let files = ["jobs", "parts", "queries", "work"].map(|name| format!("nimgrid/v1/{name}.proto"));
     let descriptors = protox::compile(files, ["."])?;
     let out = PathBuf::from(std::env::var("OUT_DIR")?);
     std::fs::write(out.join("descriptors.bin"), descriptors.encode_to_vec())?;

@@ -9,6 +9,7 @@ use clap::{ArgMatches, Args, CommandFactory, FromArgMatches, Parser, Subcommand}
 use nimgrid_shared::Registry;
 
 use crate::client::Target;
+use crate::commands::{OutputArgs, PlotArgs, QueryArgs};
 use crate::exit::BadInput;
 use crate::output::Format;
 use crate::request::{JobArgs, check_job_file};
@@ -73,7 +74,16 @@ pub enum Command {
     Delete(JobName),
     /// Print one of a job's tables
     #[command(after_help = example("nimgrid results hunt --table histogram --format csv"))]
-    Results(TableOfJob),
+    Results {
+        #[command(flatten)]
+        of: TableOfJob,
+        #[command(flatten)]
+        output: OutputArgs,
+    },
+    /// Ask about results, jobs and workers in SQL
+    Query(QueryArgs),
+    /// Draw a job's results as SVG
+    Plot(PlotArgs),
     /// Explain one position: who wins, how and why
     #[command(after_help = example("nimgrid solve subtraction 2,5,7 --heap 100"))]
     Solve,

@@ -10,6 +10,7 @@ use tonic::{Request, Status};
 
 use crate::v1::jobs_client::JobsClient;
 use crate::v1::parts_client::PartsClient;
+use crate::v1::queries_client::QueriesClient;
 use crate::v1::work_client::WorkClient;
 use crate::{Access, AccessError, FLOW_WINDOW_BYTES, FRAME_BYTES, MAX_MESSAGE_BYTES};
 
@@ -67,6 +68,11 @@ impl Connection {
     /// A client of the `Parts` service.
     pub fn parts(&self) -> PartsClient<Transport> {
         PartsClient::new(self.transport()).max_decoding_message_size(MAX_MESSAGE_BYTES)
+    }
+
+    /// A client of the `Queries` service.
+    pub fn queries(&self) -> QueriesClient<Transport> {
+        QueriesClient::new(self.transport()).max_decoding_message_size(MAX_MESSAGE_BYTES)
     }
 
     /// A client of the `Work` service.

@@ -7,8 +7,10 @@ use bytes::Bytes;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use crate::figure::{Figure, Playboard};
 use crate::{
-    Estimate, Find, Part, PartSpec, Plan, Results, RowSink, Search, SearchError, Stage, Table, Unit,
+    Estimate, Find, Keys, Part, PartSpec, Plan, Results, RowSink, Search, SearchError, Stage,
+    Table, Unit,
 };
 
 /// The most that a state, summary, answer or checkpoint may take.
@@ -54,6 +56,22 @@ pub trait AnySearch: Send + Sync {
         results: &dyn Results,
         sink: &mut RowSink<'_>,
     ) -> Result<(), SearchError>;
+    /// See [`Search::rows_with`].
+    fn rows_with(
+        &self,
+        table: &str,
+        keys: &Keys,
+        results: &dyn Results,
+        sink: &mut RowSink<'_>,
+    ) -> Result<(), SearchError>;
+    /// See [`Search::figure`].
+    fn figure(&self, results: &dyn Results) -> Result<Option<Figure>, SearchError>;
+    /// See [`Search::playboard`].
+    fn playboard(
+        &self,
+        position: Option<&str>,
+        results: &dyn Results,
+    ) -> Result<Option<Playboard>, SearchError>;
 }
 
 pub(crate) struct ErasedSearch<S>(pub S);
@@ -86,6 +104,28 @@ impl<S: Search> AnySearch for ErasedSearch<S> {
         sink: &mut RowSink<'_>,
     ) -> Result<(), SearchError> {
         self.0.rows(table, results, sink)
+    }
+
+    fn rows_with(
+        &self,
+        table: &str,
+        keys: &Keys,
+        results: &dyn Results,
+        sink: &mut RowSink<'_>,
+    ) -> Result<(), SearchError> {
+        self.0.rows_with(table, keys, results, sink)
+    }
+
+    fn figure(&self, results: &dyn Results) -> Result<Option<Figure>, SearchError> {
+        self.0.figure(results)
+    }
+
+    fn playboard(
+        &self,
+        position: Option<&str>,
+        results: &dyn Results,
+    ) -> Result<Option<Playboard>, SearchError> {
+        self.0.playboard(position, results)
     }
 }
 

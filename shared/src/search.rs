@@ -6,7 +6,8 @@ use bytes::Bytes;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::{Id, Part, Registry, Results, Row, RowSink, SearchError, Table};
+use crate::figure::{Figure, Playboard};
+use crate::{Id, Keys, Part, Registry, Results, Row, RowSink, SearchError, Table};
 
 /// A search with its parameters: what `nimgrid run` runs.
 ///
@@ -45,6 +46,33 @@ pub trait Search: Serialize + DeserializeOwned + Send + Sync + 'static {
         results: &dyn Results,
         sink: &mut RowSink<'_>,
     ) -> Result<(), SearchError>;
+
+    /// Streams at least those [`rows`](Search::rows) that have the values in `keys`, which come from
+    /// a user and may be nonsense.
+    fn rows_with(
+        &self,
+        table: &str,
+        _keys: &Keys,
+        results: &dyn Results,
+        sink: &mut RowSink<'_>,
+    ) -> Result<(), SearchError> {
+        self.rows(table, results, sink)
+    }
+
+    /// What `nimgrid plot` draws, if enough is finished.
+    fn figure(&self, _results: &dyn Results) -> Result<Option<Figure>, SearchError> {
+        Ok(None)
+    }
+
+    /// A position to click through in the dashboard, by default the first, if the game is played
+    /// on squares and is solved.
+    fn playboard(
+        &self,
+        _position: Option<&str>,
+        _results: &dyn Results,
+    ) -> Result<Option<Playboard>, SearchError> {
+        Ok(None)
+    }
 }
 
 /// One position, explained: what `nimgrid solve` runs. The type is the command's arguments.

@@ -19,6 +19,22 @@ impl Table {
         let columns = columns.iter().map(|(name, meaning)| Column::new(name, meaning)).collect();
         Self { name: name.to_owned(), columns }
     }
+
+    /// Declares the columns by which [`rows_with`](crate::Search::rows_with) finds rows without
+    /// reading them all. No two rows of such a table are equal.
+    pub fn with_keys(self, names: &[&str]) -> Self {
+        self.change(names, |column| column.is_key = true)
+    }
+
+    /// Declares what some columns hold, where their values do not show it.
+    pub fn with_kind(self, kind: ColumnKind, names: &[&str]) -> Self {
+        self.change(names, |column| column.kind = kind)
+    }
+
+    fn change(mut self, names: &[&str], change: impl Fn(&mut Column)) -> Self {
+        self.columns.iter_mut().filter(|column| names.contains(&&*column.name)).for_each(change);
+        self
+    }
 }
 
 /// One column of a [`Table`].
@@ -29,12 +45,30 @@ pub struct Column {
     pub name: String,
     /// What it holds, in a few words.
     pub meaning: String,
+    /// How SQL compares its values.
+    pub kind: ColumnKind,
+    /// See [`Table::with_keys`].
+    pub is_key: bool,
+}
+
+/// How SQL compares the values of a [`Column`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ColumnKind {
+    /// Numbers as numbers, and text as text.
+    #[default]
+    Plain,
+    /// Text that may look like a number, such as a vertex's name: `3` finds `'3'`.
+    Name,
+    /// Numbers, of which some are written as text: `5/4`, `inf` or `-inf`.
+    Fraction,
 }
 
 impl Column {
     /// A column with this name and meaning.
     pub fn new(name: &str, meaning: &str) -> Self {
-        Self { name: name.to_owned(), meaning: meaning.to_owned() }
+        let (name, meaning) = (name.to_owned(), meaning.to_owned());
+        Self { name, meaning, kind: ColumnKind::Plain, is_key: false }
     }
 }
 
@@ -43,6 +77,23 @@ pub type Row = Vec<Value>;
 
 /// Takes rows one at a time, and fails when its reader has gone.
 pub type RowSink<'a> = dyn FnMut(Row) -> Result<(), SearchError> + 'a;
+
+/// Values that wanted rows have in some of their table's [keys](Table::with_keys).
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Keys(Vec<(String, String)>);
+
+impl Keys {
+    /// The value wanted in a column, as it prints.
+    pub fn get(&self, column: &str) -> Option<&str> {
+        self.0.iter().find(|(name, _)| name == column).map(|(_, value)| &**value)
+    }
+}
+
+impl<Name: ToString, Wanted: ToString> FromIterator<(Name, Wanted)> for Keys {
+    fn from_iter<I: IntoIterator<Item = (Name, Wanted)>>(keys: I) -> Self {
+        Self(keys.into_iter().map(|(name, value)| (name.to_string(), value.to_string())).collect())
+    }
+}
 
 /// One cell of a table.
 #[derive(Clone, Debug, PartialEq)]

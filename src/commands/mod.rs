@@ -1,8 +1,11 @@
 //! What each command does.
 
 mod dry_run;
+mod export;
 mod jobs;
 mod launch;
+mod plot;
+mod query;
 mod results;
 mod services;
 mod solve;
@@ -14,8 +17,12 @@ use clap::ArgMatches;
 use nimgrid_proto::Owner;
 use nimgrid_shared::Registry;
 
+use self::export::Export;
+pub use self::export::OutputArgs;
 use self::jobs::Change;
-use crate::args::Command;
+pub use self::plot::PlotArgs;
+pub use self::query::QueryArgs;
+use crate::args::{Command, TableOfJob};
 use crate::client::{Client, Target};
 use crate::output::Format;
 use crate::signals::Signals;
@@ -58,9 +65,15 @@ pub async fn execute(command: Command, matches: &ArgMatches, context: &Context) 
         Command::Pause(of) => jobs::change(client, &of.job, Change::Pause).await.map(drop),
         Command::Cancel(of) => jobs::change(client, &of.job, Change::Cancel).await.map(drop),
         Command::Delete(of) => jobs::delete(client, &of.job).await,
-        Command::Results(args) => {
-            results::print(client, &args.of.job, &args.table.unwrap_or_default(), format).await
+        Command::Results { of: TableOfJob { of, table }, output } => {
+            let (table, export) =
+                (table.unwrap_or_default(), Export::as_asked(&output, matches, format)?);
+            export
+                .run(context, async |export| results::export(client, &of.job, &table, export).await)
+                .await
         }
+        Command::Query(args) => query::query(args, matches, client, context).await,
+        Command::Plot(args) => plot::plot(args, client).await,
         Command::Solve => solve::solve(matches, client, context),
     };
     outcome.and(client.close().await)

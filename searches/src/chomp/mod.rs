@@ -1,10 +1,12 @@
 //! Chomp: who wins each position in a box, and how.
 
 mod board;
+mod figure;
 mod findings;
 #[cfg(test)]
 mod forced;
 mod grundy;
+mod lookup;
 mod method;
 mod notation;
 mod oracle;
@@ -21,10 +23,14 @@ mod thin;
 #[allow(unsafe_code)]
 mod vector;
 
-use nimgrid_shared::{Inputs, PartSpec, Registry, Results, RowSink, Search, SearchError, Table};
+use nimgrid_shared::figure::{Figure, Playboard};
+use nimgrid_shared::{
+    Inputs, Keys, PartSpec, Registry, Results, RowSink, Search, SearchError, Table,
+};
 use serde::{Deserialize, Serialize};
 
 use self::board::Board;
+use self::lookup::Solved;
 use self::method::Method;
 
 /// The `chomp` search: every position of at most `rows` rows and `cols` columns.
@@ -126,5 +132,31 @@ impl Search for Chomp {
         sink: &mut RowSink<'_>,
     ) -> Result<(), SearchError> {
         tables::rows(self.board(), &self.method()?, table, results, sink)
+    }
+
+    fn rows_with(
+        &self,
+        table: &str,
+        keys: &Keys,
+        results: &dyn Results,
+        sink: &mut RowSink<'_>,
+    ) -> Result<(), SearchError> {
+        let Some(position) = keys.get("position") else { return self.rows(table, results, sink) };
+        let Some(solved) = Solved::open(self, results)? else { return Ok(()) };
+        solved.row(position)?.map_or(Ok(()), sink)
+    }
+
+    fn figure(&self, results: &dyn Results) -> Result<Option<Figure>, SearchError> {
+        let method = self.method()?;
+        let findings = method.findings(results)?;
+        Ok(findings.map(|findings| figure::openings(self.board(), &method, &findings)))
+    }
+
+    fn playboard(
+        &self,
+        position: Option<&str>,
+        results: &dyn Results,
+    ) -> Result<Option<Playboard>, SearchError> {
+        Solved::open(self, results)?.map(|solved| solved.playboard(position)).transpose()
     }
 }

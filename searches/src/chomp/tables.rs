@@ -1,6 +1,6 @@
 //! The tables of a solved board, turned back to the orientation that was asked for.
 
-use nimgrid_shared::{Local, Results, RowSink, SearchError, Table, row};
+use nimgrid_shared::{ColumnKind, Local, Results, RowSink, SearchError, Table, row};
 
 use super::board::Board;
 use super::findings::{Findings, Opening};
@@ -29,7 +29,9 @@ pub(super) fn of(board: Board) -> Vec<Table> {
     let mut tables = vec![
         Table::new("openings", &openings),
         Table::new("summary", &summary),
-        Table::new("positions", &positions),
+        Table::new("positions", &positions)
+            .with_kind(ColumnKind::Name, &["position"])
+            .with_keys(&["position"]),
     ];
     tables.extend(has_patterns(board).then(patterns::table));
     tables
@@ -78,24 +80,35 @@ fn openings(
     for rows in 1..=board.rows {
         for cols in 1..=board.cols {
             let stored = if transposed { (cols, rows) } else { (rows, cols) };
-            let first = findings.openings.partition_point(|o| (o.rows, o.cols) < stored);
-            let found =
-                findings.openings[first..].iter().take_while(|o| (o.rows, o.cols) == stored);
-            let turned = |&Opening { row, col, .. }| {
-                let bite = Move { row, col };
-                if transposed { bite.transposed() } else { bite }
-            };
-            let mut moves: Vec<Move> = found.map(turned).collect();
-            // The one P-position that is itself a rectangle is the lone poison.
-            match (rows, cols) {
-                (1, 2..) => moves.push(Move { row: 1, col: 2 }),
-                (2.., 1) => moves.push(Move { row: 2, col: 1 }),
-                _ => moves.sort(),
-            }
+            let moves = winning_openings(Board { rows, cols }, transposed, findings);
             let rectangle = findings.rectangles.binary_search_by_key(&stored, |r| (r.rows, r.cols));
             let grundy = rectangle.ok().map(|index| findings.rectangles[index].grundy);
             sink(row![rows, cols, moves.len(), spaced(&moves), grundy])?;
         }
     }
     Ok(())
+}
+
+/// The winning first moves on a rectangle, in row order.
+pub(super) fn winning_openings(
+    rectangle: Board,
+    transposed: bool,
+    findings: &Findings,
+) -> Vec<Move> {
+    let Board { rows, cols } = rectangle;
+    let stored = if transposed { (cols, rows) } else { (rows, cols) };
+    let first = findings.openings.partition_point(|o| (o.rows, o.cols) < stored);
+    let found = findings.openings[first..].iter().take_while(|o| (o.rows, o.cols) == stored);
+    let turned = |&Opening { row, col, .. }| {
+        let bite = Move { row, col };
+        if transposed { bite.transposed() } else { bite }
+    };
+    let mut moves: Vec<Move> = found.map(turned).collect();
+    // The one P-position that is itself a rectangle is the lone poison.
+    match (rows, cols) {
+        (1, 2..) => moves.push(Move { row: 1, col: 2 }),
+        (2.., 1) => moves.push(Move { row: 2, col: 1 }),
+        _ => moves.sort(),
+    }
+    moves
 }

@@ -29,9 +29,9 @@ pub fn tables() -> [Table; 2] {
 }
 
 /// log2(period) ≈ intercept + slope · x.
-struct Line {
-    slope: f64,
-    intercept: f64,
+pub struct Line {
+    pub slope: f64,
+    pub intercept: f64,
     residuals: Vec<f64>,
 }
 
@@ -65,7 +65,7 @@ impl Line {
 }
 
 /// The exponential and the polynomial, if there are enough records.
-fn fits(records: &[Record]) -> Option<[Line; 2]> {
+pub fn fits(records: &[Record]) -> Option<[Line; 2]> {
     (records.len() >= FEWEST_RECORDS)
         .then(|| [Line::fit(records, |m| m), Line::fit(records, f64::log2)])
 }

@@ -15,6 +15,7 @@ mod cube;
 mod cycle;
 mod error;
 mod explore;
+mod figure;
 mod findings;
 mod growth;
 mod hunt;
@@ -34,6 +35,7 @@ mod tape;
 #[cfg(test)]
 mod tests;
 
+use nimgrid_shared::figure::Figure;
 use nimgrid_shared::{
     Find, Id, Inputs, PartSpec, Registry, Results, RowSink, Search, SearchError, Table,
 };
@@ -295,5 +297,9 @@ impl Search for Periods {
             }
         }
         Ok(())
+    }
+
+    fn figure(&self, results: &dyn Results) -> Result<Option<Figure>, SearchError> {
+        Ok(figure::records(self, &self.records(results)?))
     }
 }

@@ -6,11 +6,13 @@
 
 #[allow(unsafe_code)]
 mod dispatch;
+mod figure;
 mod findings;
 mod graph;
 mod grid;
 mod kernel;
 mod line;
+mod lookup;
 mod plan;
 mod players;
 mod predictors;
@@ -22,8 +24,9 @@ mod tables;
 mod tests;
 mod tile;
 
+use nimgrid_shared::figure::Figure;
 use nimgrid_shared::{
-    Inputs, PartSpec, Registry, Results, Row, RowSink, Search, SearchError, Table,
+    Inputs, Keys, PartSpec, Registry, Results, Row, RowSink, Search, SearchError, Table,
 };
 use serde::{Deserialize, Serialize};
 
@@ -223,5 +226,23 @@ impl Search for Tournament {
         sink: &mut RowSink<'_>,
     ) -> Result<(), SearchError> {
         Finished::open(self.part()?, results)?.map_or(Ok(()), |finished| finished.rows(table, sink))
+    }
+
+    fn rows_with(
+        &self,
+        table: &str,
+        keys: &Keys,
+        results: &dyn Results,
+        sink: &mut RowSink<'_>,
+    ) -> Result<(), SearchError> {
+        match Finished::open(self.part()?, results)? {
+            Some(finished) if table == "pairs" => lookup::pairs(&finished, keys, sink),
+            finished => finished.map_or(Ok(()), |finished| finished.rows(table, sink)),
+        }
+    }
+
+    fn figure(&self, results: &dyn Results) -> Result<Option<Figure>, SearchError> {
+        let finished = Finished::open(self.part()?, results)?;
+        finished.map(|finished| figure::matrix(&finished, &self.describe())).transpose()
     }
 }

@@ -74,7 +74,7 @@ pub fn all() -> Vec<Table> {
         Table::new("ranking", &ranking),
         Table::new("cycles", &cycles),
         Table::new("records", &records),
-        Table::new("pairs", &pairs),
+        Table::new("pairs", &pairs).with_keys(&["left", "right"]),
         Table::new("predictors", &predictors),
     ]
 }
@@ -86,11 +86,11 @@ pub fn class_name(class: Option<Class>) -> String {
 
 /// A finished tournament.
 pub struct Finished<'a> {
-    part: RoundRobin,
-    grid: Grid,
-    results: &'a dyn Results,
+    pub part: RoundRobin,
+    pub grid: Grid,
+    pub results: &'a dyn Results,
     findings: Findings,
-    sets: Vec<MoveSet>,
+    pub sets: Vec<MoveSet>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -222,6 +222,6 @@ impl<'a> Finished<'a> {
     }
 }
 
-fn pair_row(left: &str, right: &str, class: Option<Class>) -> Row {
+pub fn pair_row(left: &str, right: &str, class: Option<Class>) -> Row {
     row![left, right, class_name(class), class.and_then(|class| class.winner(left, right))]
 }

@@ -1,0 +1,128 @@
+//! The `Queries` service.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use nimgrid_proto::v1::{self, JobState, queries_server::Queries};
+use nimgrid_shared::figure::Playboard;
+use tokio::sync::{Semaphore, mpsc};
+use tokio_stream::wrappers::ReceiverStream;
+use tonic::{Request, Response, Status};
+
+use super::{Service, Stream, status_of};
+use crate::plot;
+use crate::sql::{self, Batch, Catalog, Patience, QueryError};
+
+type Reply<T> = Result<Response<T>, Status>;
+
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
+const MOST_QUERIES: usize = 16;
+/// Like SQLite's limit on memory, this is for the whole process.
+static RUNNING: Semaphore = Semaphore::const_new(MOST_QUERIES);
+
+#[tonic::async_trait]
+impl Queries for Service {
+    type QueryStream = Stream<v1::QueryResponse>;
+
+    async fn query(&self, request: Request<v1::QueryRequest>) -> Reply<Self::QueryStream> {
+        let v1::QueryRequest { sql, timeout_seconds } = request.into_inner();
+        let timeout = Duration::try_from_secs_f64(timeout_seconds)
+            .map_err(|_| Status::invalid_argument("timeout_seconds must be a time from 0"))?;
+        let timeout = if timeout.is_zero() { DEFAULT_TIMEOUT } else { timeout };
+        let turn = RUNNING.try_acquire().map_err(|_| {
+            Status::resource_exhausted(format!("{MOST_QUERIES} queries are running; try again"))
+        })?;
+        let listed = self.scheduler.ask(|scheduler, now| {
+            let with_search = |job: v1::Job| Some((scheduler.search_of(&job.name).ok()?.0, job));
+            let jobs: Vec<_> = scheduler.all_jobs().into_iter().filter_map(with_search).collect();
+            (jobs, scheduler.all_workers(now))
+        });
+        let (jobs, workers) = listed.await?;
+        let (store, (sender, receiver)) = (self.store.clone(), mpsc::channel(2));
+        let answer = move || {
+            if jobs.iter().any(|(_, job)| job.state() == JobState::Running) {
+                give_way();
+            }
+            let watcher = sender.clone();
+            let patience = Patience::new(timeout, move || watcher.is_closed());
+            let catalog = Catalog::of_store(&jobs, &workers, &(store as Arc<_>));
+            let send = |batch| sender.blocking_send(Ok(response(batch))).is_ok();
+            let outcome = sql::run(&sql, catalog, patience, send);
+            drop(turn);
+            if let Err(error) = outcome {
+                _ = sender.blocking_send(Err(error.into()));
+            }
+        };
+        std::thread::Builder::new().name("query".into()).stack_size(sql::STACK).spawn(answer)?;
+        Ok(Response::new(ReceiverStream::new(receiver)))
+    }
+
+    async fn plot(&self, request: Request<v1::JobRequest>) -> Reply<v1::PlotResponse> {
+        let job = request.into_inner().job;
+        let name = job.clone();
+        let (search, finished) = self.scheduler.ask(move |s, _| s.search_of(&job)).await??;
+        let drawn = self.blocking(move |service| {
+            let figure = search.figure(&*service.store).map_err(status_of)?;
+            Ok(figure.map(|figure| plot::svg(&figure, !finished)))
+        });
+        let until = if finished { "" } else { " until more of it is finished" };
+        let nothing = || Status::failed_precondition(format!("{name} has nothing to plot{until}"));
+        let svg = drawn.await?.ok_or_else(nothing)?;
+        Ok(Response::new(v1::PlotResponse { svg, partial: !finished }))
+    }
+
+    async fn get_board(&self, request: Request<v1::GetBoardRequest>) -> Reply<v1::Board> {
+        let v1::GetBoardRequest { job, position } = request.into_inner();
+        let none = Status::failed_precondition(format!("{job} is no solved game on squares"));
+        let (search, _) = self.scheduler.ask(move |s, _| s.search_of(&job)).await??;
+        let found = self.blocking(move |service| {
+            let position = Some(position.trim()).filter(|position| !position.is_empty());
+            search.playboard(position, &*service.store).map_err(status_of)
+        });
+        found.await?.map(board).map(Response::new).ok_or(none)
+    }
+}
+
+/// Lets searches have the CPU before this thread and those that it starts. Only on Linux does a
+/// thread have a priority of its own.
+fn give_way() {
+    if cfg!(target_os = "linux") {
+        _ = rustix::process::nice(5);
+    }
+}
+
+fn response(Batch { columns, rows, partial_jobs }: Batch) -> v1::QueryResponse {
+    let column = |name| v1::Column { name, meaning: String::new() };
+    let row = |row: Vec<_>| v1::Row { values: row.into_iter().map(Into::into).collect() };
+    v1::QueryResponse {
+        columns: columns.into_iter().map(column).collect(),
+        rows: rows.into_iter().map(row).collect(),
+        partial_jobs,
+    }
+}
+
+fn board(Playboard { position, verdict, squares }: Playboard) -> v1::Board {
+    let squares = (1..).zip(squares).flat_map(|(row, squares)| {
+        (1..).zip(squares).map(move |(column, square)| v1::Square {
+            row,
+            column,
+            text: square.text,
+            leads_to: square.leads_to.unwrap_or_default(),
+            wins: square.wins,
+        })
+    });
+    v1::Board { position, verdict, squares: squares.collect() }
+}
+
+impl From<QueryError> for Status {
+    fn from(error: QueryError) -> Self {
+        match error {
+            QueryError::Search(error) => status_of(error),
+            QueryError::Abandoned => Self::cancelled(error.to_string()),
+            QueryError::Mistake(_) => Self::invalid_argument(error.to_string()),
+            QueryError::Time(_) | QueryError::Memory | QueryError::LongValue => {
+                Self::resource_exhausted(error.to_string())
+            }
+        }
+    }
+}

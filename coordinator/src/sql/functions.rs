@@ -1,0 +1,114 @@
+//! The functions that queries have beyond SQLite's own.
+
+use std::sync::Arc;
+
+use nimgrid_shared::Value;
+use rusqlite::functions::{Context, FunctionFlags};
+use rusqlite::types::ValueRef;
+use rusqlite::{Connection, Error, Result};
+
+use super::exact::Exact;
+use super::{QueryError, Session, lock};
+
+/// Turns text such as `5/4` into the number's stand-in.
+pub const NUMBER: &str = "number";
+
+type Formula = fn(f64) -> f64;
+
+const FORMULAS: [(&str, Formula); 7] = [
+    ("ceil", f64::ceil),
+    ("exp", f64::exp),
+    ("floor", f64::floor),
+    ("ln", f64::ln),
+    ("log10", f64::log10),
+    ("log2", f64::log2),
+    ("sqrt", f64::sqrt),
+];
+
+pub fn add(connection: &Connection, session: &Arc<Session>) -> Result<()> {
+    let pure = FunctionFlags::SQLITE_UTF8 | FunctionFlags::SQLITE_DETERMINISTIC;
+    connection.create_scalar_function("size", 1, pure, |call| {
+        Ok(text(call, 0).map(|list| items(&list).count() as i64))
+    })?;
+    connection.create_scalar_function("has", 2, pure, |call| {
+        let both = text(call, 0).zip(text(call, 1));
+        Ok(both.map(|(list, wanted)| items(&list).any(|item| is_same(item, &wanted))))
+    })?;
+    connection.create_scalar_function("row_length", 2, pure, |call| {
+        text(call, 0).zip(text(call, 1)).map(|(list, row)| row_length(&list, &row)).transpose()
+    })?;
+    let own = session.clone();
+    connection.create_scalar_function("exact", 1, pure, move |call| {
+        let value = lock(&own.stand_ins).read(call.get_raw(0), true);
+        Ok(Some(value).filter(|value| *value != Value::Null).map(|value| value.to_string()))
+    })?;
+    let own = session.clone();
+    connection.create_scalar_function(NUMBER, 1, pure, move |call| {
+        let number = text(call, 0).and_then(|text| Exact::parse(&text));
+        let stand_in = number.map(|number| lock(&own.stand_ins).number(number)).transpose();
+        stand_in.map_err(|error: QueryError| own.fail(error))
+    })?;
+    for (name, formula) in FORMULAS {
+        connection
+            .create_scalar_function(name, 1, pure, move |call| Ok(real(call, 0).map(formula)))?;
+    }
+    connection.create_scalar_function("pow", 2, pure, |call| {
+        Ok(real(call, 0).zip(real(call, 1)).map(|(base, power)| base.powf(power)))
+    })
+}
+
+fn text<'a>(call: &'a Context<'_>, index: usize) -> Option<std::borrow::Cow<'a, str>> {
+    match call.get_raw(index) {
+        ValueRef::Null => None,
+        ValueRef::Integer(number) => Some(number.to_string().into()),
+        ValueRef::Real(number) => Some(number.to_string().into()),
+        ValueRef::Text(text) | ValueRef::Blob(text) => Some(String::from_utf8_lossy(text)),
+    }
+}
+
+fn real(call: &Context<'_>, index: usize) -> Option<f64> {
+    call.get(index).ok()
+}
+
+/// The items of `{2,5,7}`, `5,3,1`, `(4,9) (5,6)` or `a "b c"`: what commas and spaces separate
+/// outside brackets and quotes.
+fn items(list: &str) -> impl Iterator<Item = &str> {
+    let list = list
+        .strip_prefix('{')
+        .and_then(|list| list.strip_suffix('}'))
+        .filter(is_balanced)
+        .unwrap_or(list);
+    let (mut depth, mut is_quoted, mut is_escaped) = (0, false, false);
+    let is_separator = move |letter: char| {
+        match letter {
+            _ if std::mem::take(&mut is_escaped) => {}
+            '\\' => is_escaped = is_quoted,
+            '"' => is_quoted = !is_quoted,
+            '(' | '{' if !is_quoted => depth += 1,
+            ')' | '}' if !is_quoted => depth -= 1,
+            _ => {}
+        }
+        depth <= 0 && !is_quoted && matches!(letter, ',' | ' ')
+    };
+    list.split(is_separator).filter(|item| !item.is_empty())
+}
+
+/// Tells the inside of `{1,2}` from that of `{1} {2}`.
+fn is_balanced(inside: &&str) -> bool {
+    inside.find('}').is_none_or(|close| inside[..close].contains('{'))
+}
+
+/// Brackets, quotes and the spaces after commas do not matter.
+fn is_same(item: &str, wanted: &str) -> bool {
+    let bare = |text: &str| text.trim().trim_matches(['(', ')', '{', '}', '"']).replace(", ", ",");
+    let is_plain = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit());
+    item == wanted || !(is_plain(item) && is_plain(wanted)) && bare(item) == bare(wanted)
+}
+
+fn row_length(position: &str, row: &str) -> Result<i64> {
+    let refuse = |message: String| Error::UserFunctionError(message.into());
+    let index = row.parse::<usize>().ok().and_then(|row| row.checked_sub(1));
+    let index = index.ok_or_else(|| refuse(format!("row_length counts rows from 1, not {row}")))?;
+    let length = items(position).nth(index).map_or(Ok(0), str::parse);
+    length.map_err(|_| refuse("row_length takes a list of numbers, such as '5,3,1'".into()))
+}

@@ -1,0 +1,53 @@
+//! Chosen pairs of a finished tournament, read from only the tiles that hold them.
+
+use nimgrid_shared::{Keys, RowSink, SearchError};
+
+use super::grid::{Pair, Place};
+use super::roster::order;
+use super::rules::Class;
+use super::tables::{Finished, pair_row};
+use super::tile::Cell;
+use crate::MoveSet;
+
+/// The rows of `pairs` with a given `left`, a given `right`, or both.
+pub fn pairs(finished: &Finished, keys: &Keys, sink: &mut RowSink<'_>) -> Result<(), SearchError> {
+    let sets = &finished.sets;
+    let player = |text: &str| {
+        let set: MoveSet = text.parse().ok()?;
+        sets.binary_search_by(|other| order(other, &set)).ok()
+    };
+    let wanted = match ["left", "right"].map(|column| keys.get(column).map(player)) {
+        [None, None] => return finished.rows("pairs", sink),
+        [Some(Some(left)), Some(Some(right))] if left < right => vec![Pair { left, right }],
+        [Some(Some(left)), None] => {
+            (left + 1..sets.len()).map(|right| Pair { left, right }).collect()
+        }
+        [None, Some(Some(right))] => (0..right).map(|left| Pair { left, right }).collect(),
+        _ => Vec::new(),
+    };
+    classes(finished, wanted, |Pair { left, right }, class| {
+        sink(pair_row(&sets[left].to_string(), &sets[right].to_string(), class))
+    })
+}
+
+/// Visits some pairs with their classes, reading each tile once.
+pub fn classes(
+    finished: &Finished,
+    mut pairs: Vec<Pair>,
+    mut visit: impl FnMut(Pair, Option<Class>) -> Result<(), SearchError>,
+) -> Result<(), SearchError> {
+    let grid = finished.grid;
+    let bands = |pair: &Pair| (grid.locate(pair.right).0, grid.locate(pair.left).0);
+    pairs.sort_by_key(bands);
+    for pairs in pairs.chunk_by(|a, b| bands(a) == bands(b)) {
+        let (right, left) = bands(&pairs[0]);
+        let tile = finished.part.tile(Place { grid, right, left }, finished.results)?;
+        for &pair in pairs {
+            visit(
+                pair,
+                tile.class(Cell::new(grid.locate(pair.right).1, grid.locate(pair.left).1)),
+            )?;
+        }
+    }
+    Ok(())
+}
