@@ -9,7 +9,7 @@ use clap::{ArgMatches, Args, CommandFactory, FromArgMatches, Parser, Subcommand}
 use nimgrid_shared::Registry;
 
 use crate::client::Target;
-use crate::commands::{OutputArgs, PlotArgs, QueryArgs};
+use crate::commands::{DashboardArgs, DashboardFlag, OutputArgs, PlotArgs, QueryArgs};
 use crate::exit::BadInput;
 use crate::output::Format;
 use crate::request::{JobArgs, check_job_file};
@@ -84,6 +84,8 @@ pub enum Command {
     Query(QueryArgs),
     /// Draw a job's results as SVG
     Plot(PlotArgs),
+    /// Serve a read-only web page about a store, and Prometheus metrics
+    Dashboard(DashboardArgs),
     /// Explain one position: who wins, how and why
     #[command(after_help = example("nimgrid solve subtraction 2,5,7 --heap 100"))]
     Solve,
@@ -93,6 +95,8 @@ pub enum Command {
 pub struct RunArgs {
     #[command(flatten)]
     pub job: JobArgs,
+    #[command(flatten)]
+    pub dashboard: DashboardFlag,
     #[command(flatten)]
     pub resources: Resources,
 }
@@ -120,6 +124,8 @@ pub struct CoordinatorArgs {
     /// How long a worker may be silent before its leases go to others [default: 30s]
     #[arg(long, value_name = "TIME", value_parser = time_from(Duration::from_secs(2)))]
     pub worker_timeout: Option<Duration>,
+    #[command(flatten)]
+    pub dashboard: DashboardFlag,
 }
 
 #[derive(Args)]
@@ -192,6 +198,7 @@ impl Cli {
 fn command(registry: &Registry) -> clap::Command {
     let with_searches = |command: clap::Command| {
         (command.subcommands(registry.search_commands()).arg_required_else_help(true))
+            .subcommand_precedence_over_arg(true)
             .subcommand_value_name("SEARCH")
             .subcommand_help_heading("Searches")
     };

@@ -101,7 +101,7 @@ impl Reached {
         }
     }
 
-    async fn dial(access_file: &Path) -> Result<Self> {
+    pub async fn dial(access_file: &Path) -> Result<Self> {
         let access = Access::read(access_file)?;
         let connection = Connection::new(&access)?;
         let greeting = connection.jobs().list_workers(v1::ListWorkersRequest {}).await;

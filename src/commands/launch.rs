@@ -37,7 +37,15 @@ pub async fn run(
         let free = if store_exists(store)? { None } else { free_space(store) };
         check_fit(&request.total(), worker.memory, free)?;
     }
+    let dashboard = args.dashboard.bind().await?;
     let job = send(&request, client).await?;
+    match dashboard {
+        Some(_) if job.state() == JobState::Done => {
+            note!("the job is done; `nimgrid dashboard` shows it")
+        }
+        Some(dashboard) => dashboard.serve_beside(context),
+        None => {}
+    }
     let job = work_on(job, worker, client, context).await?;
     results::print(client, &job.name, &request.table, context.format).await
 }

@@ -1,5 +1,6 @@
 //! What each command does.
 
+mod dashboard;
 mod dry_run;
 mod export;
 mod jobs;
@@ -17,6 +18,7 @@ use clap::ArgMatches;
 use nimgrid_proto::Owner;
 use nimgrid_shared::Registry;
 
+pub use self::dashboard::{DashboardArgs, DashboardFlag};
 use self::export::Export;
 pub use self::export::OutputArgs;
 use self::jobs::Change;
@@ -74,6 +76,7 @@ pub async fn execute(command: Command, matches: &ArgMatches, context: &Context) 
         }
         Command::Query(args) => query::query(args, matches, client, context).await,
         Command::Plot(args) => plot::plot(args, client).await,
+        Command::Dashboard(args) => dashboard::dashboard(args, client, context).await,
         Command::Solve => solve::solve(matches, client, context),
     };
     outcome.and(client.close().await)

@@ -21,7 +21,8 @@ pub async fn coordinator(args: CoordinatorArgs, context: &Context) -> Result<()>
     let Target::Store(store) = &context.target else {
         bail!(BadInput("a coordinator takes --store DIR, and writes its access file there".into()));
     };
-    let CoordinatorArgs { listen, advertise, lease_time, worker_timeout } = args;
+    let dashboard = args.dashboard.bind().await?;
+    let CoordinatorArgs { listen, advertise, lease_time, worker_timeout, .. } = args;
     let mut config = Config { listen, advertise, ..Config::new(store.clone(), Owner::Coordinator) };
     config.timing.lease = lease_time.unwrap_or(config.timing.lease);
     config.timing.silence = worker_timeout.unwrap_or(config.timing.silence);
@@ -32,6 +33,9 @@ pub async fn coordinator(args: CoordinatorArgs, context: &Context) -> Result<()>
         bail!(BadInput(format!("a {other} already has {store} open, at {address}; stop it first")));
     };
     let signal = context.signals.next();
+    if let Some(dashboard) = dashboard {
+        dashboard.serve_beside(context);
+    }
     info!("serving {store} at {address}; workers need {}", context.target.access_file().display());
     let signal = tokio::select! {
         signal = signal => signal,
@@ -56,6 +60,6 @@ pub async fn worker(args: WorkerArgs, context: &Context) -> Result<()> {
 }
 
 /// SIGTERM is how a service is meant to end.
-fn stopped_by(signal: Signal) -> Result<()> {
+pub fn stopped_by(signal: Signal) -> Result<()> {
     if signal == Signal::Interrupt { Err(Interrupted.into()) } else { Ok(()) }
 }
