@@ -9,7 +9,8 @@ run: build
 build: setup
 	cargo build --release --locked
 
-test: setup
+test:
+	@scripts/setup.sh --tests
 	cargo test --workspace --locked
 
 # The references that take minutes and gigabytes.
@@ -20,6 +21,7 @@ lint:
 	@scripts/setup.sh --linters
 	cargo fmt --all --check
 	cargo clippy --workspace --all-targets --locked -- -D warnings
+	scripts/lint-python.sh
 	shellcheck scripts/*.sh .ci/run
 
 # `make bench ONLY=periods` runs the groups whose names contain that word.

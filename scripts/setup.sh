@@ -55,7 +55,25 @@ install_tools() {
     fi
 }
 
+# install_python_packages REQUIREMENTS
+install_python_packages() {
+    local installed=target/python/${1##*/}
+    cmp -s "$1" "$installed" && target/python/bin/python -c '' 2>/dev/null && return
+    python3 -c 'import ensurepip' 2>/dev/null || install_package "Python, for the example" python3-venv python3
+    say "installing $1 with pip, in target/python"
+    python3 -m venv target/python
+    target/python/bin/python -m pip install -q --disable-pip-version-check -r "$1"
+    cp "$1" "$installed"
+}
+
+install_test_tools() {
+    has chromium || has chromium-browser || has google-chrome ||
+        install_package "a browser, to test the dashboard" chromium chromium
+    install_python_packages examples/python/requirements.txt
+}
+
 install_linters() {
+    install_python_packages examples/python/requirements-lint.txt
     has shellcheck || install_package "a linter for these scripts" shellcheck ShellCheck
     if ! { cargo fmt --version && cargo clippy --version; } >/dev/null 2>&1; then
         say "installing rustfmt and clippy with rustup"
@@ -109,6 +127,7 @@ cargo_config() {
 }
 
 install_tools
+[ "${1:-}" != --tests ] || install_test_tools
 [ "${1:-}" != --linters ] || install_linters
 if [ -z "${ROCKSDB_LIB_DIR:-}" ]; then
     mkdir -p "$deps" .cargo

@@ -7,6 +7,7 @@ mod engine;
 mod leases;
 mod measure;
 mod periods;
+mod query;
 mod report;
 
 type Group = fn() -> anyhow::Result<()>;
@@ -19,6 +20,8 @@ const GROUPS: &[(&str, Group)] = &[
     ("engine-start", engine::start),
     ("engine-leases", leases::throughput),
     ("engine-overhead", engine::overhead),
+    ("query-lookup", query::lookup),
+    ("query-export", query::export),
 ];
 
 fn main() -> anyhow::Result<()> {

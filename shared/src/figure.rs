@@ -7,7 +7,7 @@ pub struct Figure {
     pub title: String,
     /// The picture.
     pub drawing: Drawing,
-    /// What each tone that the picture uses stands for.
+    /// What each tone that the picture uses stands for. An entry may end in a power, as `2^{m}`.
     pub legend: Vec<(Tone, String)>,
     /// How to read it, or what it leaves out. It may be empty.
     pub note: String,

@@ -126,6 +126,8 @@ impl fmt::Display for Value {
         match self {
             Self::Null => Ok(()),
             Self::Integer(value) => value.fmt(f),
+            // Written out, it would pass for an exact whole number.
+            Self::Real(value) if value.abs() >= 1e15 => write!(f, "{value:e}"),
             Self::Real(value) => value.fmt(f),
             Self::Text(value) => value.fmt(f),
         }

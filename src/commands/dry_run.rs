@@ -25,5 +25,5 @@ pub fn print(request: &Request, threads: Option<u32>, format: Format) -> Result<
         Field::bytes("least_memory", total.least_memory),
         Field::bytes("disk", total.disk),
     ];
-    Ok(print_record(format, fields)?)
+    print_record(format, fields)
 }

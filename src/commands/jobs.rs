@@ -27,16 +27,16 @@ pub async fn list(client: &mut Client, format: Format) -> Result<()> {
     let listed = client.call(async |to| Ok(to.jobs().list_jobs(v1::ListJobsRequest {}).await?));
     let is_shown = |field: &Field| format != Format::Table || BRIEF.contains(&field.name());
     let fields = |job: &v1::Job| job_fields(job).into_iter().filter(is_shown).collect();
-    Ok(print_list(format, &listed.await?.into_inner().jobs, fields)?)
+    print_list(format, &listed.await?.into_inner().jobs, fields)
 }
 
 pub async fn status(client: &mut Client, job: &str, format: Format) -> Result<()> {
-    Ok(print_record(format, job_fields(&get(client, job).await?))?)
+    print_record(format, job_fields(&get(client, job).await?))
 }
 
 pub async fn watch(client: &mut Client, job: &str, format: Format) -> Result<()> {
     let job = get(client, job).await?;
-    Ok(print_record(format, job_fields(&follow(client, job, false).await?))?)
+    print_record(format, job_fields(&follow(client, job, false).await?))
 }
 
 pub async fn get(client: &mut Client, job: &str) -> Result<v1::Job> {
@@ -70,7 +70,7 @@ pub async fn delete(client: &mut Client, job: &str) -> Result<()> {
 pub async fn workers(client: &mut Client, format: Format) -> Result<()> {
     let listed =
         client.call(async |to| Ok(to.jobs().list_workers(v1::ListWorkersRequest {}).await?));
-    Ok(print_list(format, &listed.await?.into_inner().workers, worker_fields)?)
+    print_list(format, &listed.await?.into_inner().workers, worker_fields)
 }
 
 fn request(job: &str) -> v1::JobRequest {

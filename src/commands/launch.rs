@@ -73,7 +73,7 @@ pub async fn submit(
     }
     let state = Field::new("state", job.state().word());
     let fields = vec![Field::new("name", job.name), Field::new("id", job.id), state];
-    Ok(print_record(context.format, fields)?)
+    print_record(context.format, fields)
 }
 
 pub async fn resume(args: ResumeArgs, client: &mut Client, context: &Context) -> Result<()> {

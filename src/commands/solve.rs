@@ -23,7 +23,7 @@ pub fn solve(matches: &ArgMatches, client: &mut Client, context: &Context) -> Re
     let columns = explanation.table.columns.into_iter().map(|column| column.name).collect();
     let mut printer = Printer::new(context.format, columns)?;
     explanation.rows.into_iter().try_for_each(|row| printer.row(row))?;
-    Ok(printer.finish()?)
+    printer.finish()
 }
 
 /// The store's finished parts. Where there is no store there are none, and none is made.

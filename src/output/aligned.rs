@@ -6,7 +6,7 @@ use anyhow::Result;
 use console::{Alignment, measure_text_width, pad_str};
 use nimgrid_shared::{Row, Value};
 
-use super::{Sink, spelt};
+use super::Sink;
 
 /// The most rows that are shown.
 const TABLE_ROWS: usize = 1000;
@@ -61,7 +61,7 @@ fn write_table(out: &mut dyn Write, columns: &[String], rows: &[Row]) -> io::Res
 /// A column's rounded numbers all get the same number of decimals, so that they line up.
 pub fn column_cells(values: &[&Value]) -> Vec<String> {
     let decimals = |value: &&Value| match value {
-        Value::Real(_) if spelt(value).contains('e') => Some(usize::MAX),
+        Value::Real(_) if value.to_string().contains('e') => Some(usize::MAX),
         Value::Real(number) => number.to_string().split('.').nth(1).map(str::len),
         _ => None,
     };
@@ -75,5 +75,5 @@ pub fn column_cells(values: &[&Value]) -> Vec<String> {
 
 /// Users' text must not steer the terminal.
 pub fn printable(value: &Value) -> String {
-    spelt(value).replace(char::is_control, "\u{fffd}")
+    value.to_string().replace(char::is_control, "\u{fffd}")
 }

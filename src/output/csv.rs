@@ -1,11 +1,12 @@
 //! CSV, as RFC 4180 has it but with plain newlines.
 
+use std::borrow::Cow;
 use std::io::Write;
 
 use anyhow::Result;
 use nimgrid_shared::{Row, Value};
 
-use super::{Sink, is_number, spelt};
+use super::{Sink, is_number};
 
 /// A spreadsheet runs a cell that starts with one of these.
 const FORMULA_SIGNS: [char; 6] = ['=', '+', '-', '@', '\t', '\r'];
@@ -21,7 +22,10 @@ impl Csv {
 impl Sink for Csv {
     fn row(&mut self, row: Row, out: &mut dyn Write) -> Result<()> {
         for (index, value) in row.iter().enumerate() {
-            let mut cell = spelt(value);
+            let mut cell: Cow<str> = match value {
+                Value::Text(text) => text.into(),
+                _ => value.to_string().into(),
+            };
             if is_formula(value, &cell) {
                 cell.to_mut().insert(0, '\'');
             }

@@ -6,7 +6,7 @@ use anyhow::Result;
 use nimgrid_shared::{Row, Value};
 
 use super::aligned::column_cells;
-use super::{Sink, is_number, spelt};
+use super::{Sink, is_number};
 
 /// How many rows are seen before the columns are aligned.
 const SEEN_ROWS: usize = 1000;
@@ -66,7 +66,7 @@ fn cell(value: &Value, padded: &str) -> String {
         (Value::Null, _) => String::new(),
         (Value::Real(_), Some((digits, power))) => format!("${digits} \\times 10^{{{power}}}$"),
         _ if is_number(value) => format!("${}$", padded.replace("inf", "\\infty")),
-        _ => escaped(&spelt(value)),
+        _ => escaped(&value.to_string()),
     }
 }
 

@@ -11,7 +11,6 @@ mod sqlite;
 #[cfg(test)]
 mod tests;
 
-use std::borrow::Cow;
 use std::io::{self, Write};
 use std::path::Path;
 
@@ -107,15 +106,6 @@ impl Printer {
 
 pub fn print_text(text: &str) -> io::Result<()> {
     io::stdout().write_all(text.as_bytes()).and_then(|()| io::stdout().flush())
-}
-
-/// A cell as text. A huge approximation gets an exponent, so as not to pass for a whole number.
-fn spelt(value: &Value) -> Cow<'_, str> {
-    match value {
-        Value::Text(text) => text.into(),
-        Value::Real(number) if number.abs() >= 1e15 => format!("{number:e}").into(),
-        _ => value.to_string().into(),
-    }
 }
 
 /// Whether a cell is empty or a number, which may be written as text: `-5/4`, `inf`.

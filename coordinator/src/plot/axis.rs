@@ -1,5 +1,7 @@
 //! Choosing the range of an axis, and its ticks.
 
+use super::canvas::raised;
+
 /// About how many numbered ticks an axis has.
 const TICKS: f64 = 8.0;
 
@@ -35,10 +37,8 @@ impl Axis {
         let every = ((high - low) / TICKS).ceil() as i32;
         let mut ticks = Vec::new();
         for power in low as i32..=high as i32 {
-            let label = format!(r#"10<tspan dy="-5" font-size="9">{power}</tspan>"#);
-            let label =
-                if power % every == 0 { label.replace(">-", ">−") } else { String::new() };
-            ticks.push((10_f64.powi(power), label));
+            let label = (power % every == 0).then(|| raised("10", &power.to_string()));
+            ticks.push((10_f64.powi(power), label.unwrap_or_default()));
             let minor = (2..10).map(|factor| f64::from(factor) * 10_f64.powi(power));
             let minor = minor.filter(|at| every == 1 && at.log10() <= high);
             ticks.extend(minor.map(|at| (at, String::new())));

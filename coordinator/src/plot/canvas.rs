@@ -107,6 +107,11 @@ pub fn escaped(text: &str) -> String {
         .replace(is_forbidden, "\u{fffd}")
 }
 
+/// A power, in SVG.
+pub fn raised(base: &str, power: &str) -> String {
+    format!(r#"{base}<tspan dy="-5" font-size="9.5">{}</tspan>"#, power.replace('-', "−"))
+}
+
 /// About the width of some text in Helvetica.
 pub fn text_width(text: &str, size: f64) -> f64 {
     let width = |letter: char| match letter {

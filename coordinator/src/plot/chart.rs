@@ -57,7 +57,9 @@ impl Frame {
 }
 
 pub fn chart(chart: &Chart) -> Canvas {
-    let points = || chart.series.iter().flat_map(|series| &series.points);
+    // Curves are cut to the range of the points.
+    let dotted = || chart.series.iter().filter(|series| !series.is_curve);
+    let points = || dotted().flat_map(|series| &series.points);
     let x = Axis::linear(points().map(|point| point.0), 1.0, true);
     let heights = || points().map(|point| point.1);
     let y = match chart.is_logarithmic {
@@ -66,12 +68,10 @@ pub fn chart(chart: &Chart) -> Canvas {
     };
     let mut frame = Frame::new(y, (&chart.x_label, &chart.y_label), 18.0);
     x.ticks.iter().for_each(|(value, label)| frame.tick(x.share(*value), label, TICK));
-    let dotted = chart.series.iter().filter(|series| !series.is_curve);
-    let crowd: usize = dotted.map(|series| series.points.len()).sum();
-    let radius = (32.0 / (crowd as f64).sqrt()).clamp(1.3, 3.5);
+    let radius = (32.0 / (points().count() as f64).sqrt()).clamp(1.3, 3.5);
     for series in &chart.series {
-        let places: Vec<Point> =
-            series.points.iter().map(|p| frame.place(x.share(p.0), p.1)).collect();
+        let places = series.points.iter().map(|p| frame.place(x.share(p.0), p.1));
+        let places: Vec<Point> = places.filter(|place| (0.0..=HEIGHT).contains(&place.1)).collect();
         match series.is_curve {
             true => curve(&mut frame.canvas, series.tone, &places),
             false => dots(&mut frame.canvas, series.tone, radius, &places),

@@ -15,7 +15,7 @@ mod tests;
 
 use nimgrid_shared::figure::{Drawing, Figure, Tone};
 
-use self::canvas::{Anchor, Canvas, FAINT_INK, INK, Type, colour, escaped, text_width};
+use self::canvas::{Anchor, Canvas, FAINT_INK, INK, Type, colour, escaped, raised, text_width};
 
 const MARGIN: f64 = 14.0;
 const LEAST_WIDTH: f64 = 420.0;
@@ -49,7 +49,7 @@ pub fn svg(figure: &Figure, is_partial: bool) -> String {
             let mut x = middle - (entries.iter().map(width).sum::<f64>() - GAP) / 2.0;
             for entry in entries {
                 symbol(page, &figure.drawing, entry.0, (x, y));
-                page.text((x + SYMBOL, y), &entry.1, LEGEND);
+                page.markup((x + SYMBOL, y), &with_powers(&entry.1), LEGEND);
                 x += width(&entry);
             }
             y += LINE;
@@ -72,6 +72,14 @@ pub fn svg(figure: &Figure, is_partial: bool) -> String {
         escaped(&title),
         page.content
     )
+}
+
+/// Raises the `x` of a final `^{x}`.
+fn with_powers(text: &str) -> String {
+    match text.strip_suffix('}').and_then(|text| text.rsplit_once("^{")) {
+        Some((base, power)) => raised(&escaped(base), &escaped(power)),
+        None => escaped(text),
+    }
 }
 
 /// A sample of whatever has this tone in the drawing.

@@ -32,7 +32,10 @@ pub fn add(connection: &Connection, session: &Arc<Session>) -> Result<()> {
     })?;
     connection.create_scalar_function("has", 2, pure, |call| {
         let both = text(call, 0).zip(text(call, 1));
-        Ok(both.map(|(list, wanted)| items(&list).any(|item| is_same(item, &wanted))))
+        // A lone move such as `{1,2}` looks like a set.
+        Ok(both.map(|(list, wanted)| {
+            !list.is_empty() && list == wanted || items(&list).any(|item| is_same(item, &wanted))
+        }))
     })?;
     connection.create_scalar_function("row_length", 2, pure, |call| {
         text(call, 0).zip(text(call, 1)).map(|(list, row)| row_length(&list, &row)).transpose()
@@ -84,8 +87,8 @@ fn items(list: &str) -> impl Iterator<Item = &str> {
             _ if std::mem::take(&mut is_escaped) => {}
             '\\' => is_escaped = is_quoted,
             '"' => is_quoted = !is_quoted,
-            '(' | '{' if !is_quoted => depth += 1,
-            ')' | '}' if !is_quoted => depth -= 1,
+            '(' | '{' | '[' if !is_quoted => depth += 1,
+            ')' | '}' | ']' if !is_quoted => depth -= 1,
             _ => {}
         }
         depth <= 0 && !is_quoted && matches!(letter, ',' | ' ')

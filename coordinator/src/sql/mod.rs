@@ -171,6 +171,10 @@ fn select(
 
 /// For each column of a result, whether its values are those of a table, untouched by arithmetic.
 fn stored_columns(statement: &Statement, tokens: &Tokens) -> Vec<bool> {
+    // SQLite judges a union's column by only one of its branches.
+    if tokens.has_union_and_arithmetic() {
+        return vec![false; statement.column_count()];
+    }
     let extremes = tokens.extremes();
     let is_stored = |column: rusqlite::Column| {
         column.decl_type().is_some() || extremes.iter().any(|name| name == column.name())

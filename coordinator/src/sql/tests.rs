@@ -131,6 +131,8 @@ fn arithmetic_gives_approximations() {
         try_query("SELECT value + 1, max(value) + 1 FROM toy_values WHERE vertex = 'a'", AMPLE)
             .unwrap();
     assert!(matches!(batch.rows[0][..], [Value::Real(_), Value::Real(_)]));
+    let union = "SELECT value FROM toy_values WHERE 0 UNION SELECT value + 2 FROM toy_values";
+    check(&format!("{union} WHERE vertex = 'a'"), "1e30");
     check("SELECT value * 2, exact(+value) FROM toy_values WHERE vertex = '10'", "2.5|5/4");
 }
 

@@ -48,6 +48,10 @@ impl<'a> Tokens<'a> {
         self.tokens.get(index).map_or("", |(_, place)| &self.sql[place.clone()])
     }
 
+    fn is(&self, index: usize, words: &[&str]) -> bool {
+        words.iter().any(|word| self.text(index).eq_ignore_ascii_case(word))
+    }
+
     fn name(&self, index: usize) -> Option<&'a str> {
         let is_name = self.tokens.get(index)?.0 == Kind::Name;
         is_name.then(|| self.text(index).trim_matches(['"', '`', '[', ']']))
@@ -92,16 +96,23 @@ impl<'a> Tokens<'a> {
 
     /// Whether a minus before this token is its sign, rather than a subtraction.
     fn is_negated(&self, index: usize) -> bool {
-        let before = self.text(index.wrapping_sub(2)).to_ascii_lowercase();
-        self.text(index.wrapping_sub(1)) == "-"
-            && (["=", "<", ">", "(", ","].contains(&&*before) || COMPARISONS.contains(&&*before))
+        let before = index.wrapping_sub(2);
+        self.is(index.wrapping_sub(1), &["-"])
+            && (self.is(before, &["=", "<", ">", "(", ","]) || self.is(before, &COMPARISONS))
+    }
+
+    pub fn has_union_and_arithmetic(&self) -> bool {
+        let computes = |index: usize| match self.text(index) {
+            "*" => !self.is(index.wrapping_sub(1), &["select", "distinct", "(", ".", ","]),
+            _ => self.is(index, &["+", "-", "/", "%", "sum", "total", "avg", "round", "abs"]),
+        };
+        let indexes = || 0..self.tokens.len();
+        indexes().any(|index| self.is(index, &["union"])) && indexes().any(computes)
     }
 
     /// The names of the result columns that are just `min(column)` or `max(column)`.
     pub fn extremes(&self) -> Vec<String> {
-        let is = |index: usize, words: &[&str]| {
-            words.iter().any(|word| self.text(index).eq_ignore_ascii_case(word))
-        };
+        let is = |index, words: &[&str]| self.is(index, words);
         let extreme = |index: usize| {
             let starts = is(index - 1, &["select", "distinct", ","]) && is(index, &["min", "max"]);
             let close = if is(index + 3, &["."]) { index + 5 } else { index + 3 };

@@ -10,8 +10,9 @@ use super::notation::spaced;
 use super::oracle::box_of;
 use super::rules::{Move, Position};
 
-/// The most rows or columns of a board to click through.
+/// The most rows or columns of a board to click through, and of the one shown first.
 const LONGEST_SHOWN: u32 = 60;
+const LONGEST_FIRST: u32 = 24;
 
 #[derive(Debug, thiserror::Error)]
 #[error("that position spans {0}; give one within {1}")]
@@ -49,8 +50,9 @@ impl<'a> Solved<'a> {
 
     pub fn playboard(&self, text: Option<&str>) -> Result<Playboard, SearchError> {
         let [rows, cols] = [self.board.rows, self.board.cols].map(|side| side.min(LONGEST_SHOWN));
-        let whole = || Ok(Position::new(vec![cols; rows as usize]));
-        let position = text.map_or_else(whole, str::parse).map_err(SearchError::bad_input)?;
+        let first =
+            || Ok(Position::new(vec![cols.min(LONGEST_FIRST); rows.min(LONGEST_FIRST) as usize]));
+        let position = text.map_or_else(first, str::parse).map_err(SearchError::bad_input)?;
         if !(Board { rows, cols }).contains(box_of(&position)) {
             return Err(SearchError::bad_input(Outside(box_of(&position), Board { rows, cols })));
         }

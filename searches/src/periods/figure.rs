@@ -6,7 +6,7 @@ use nimgrid_shared::figure::{Chart, Drawing, Figure, Series, Tone};
 use super::Periods;
 use super::growth::{self, Line, Record};
 
-const CURVE_STEPS: u32 = 100;
+const CURVE_STEPS: u32 = 200;
 
 pub fn records(job: &Periods, records: &[Record]) -> Option<Figure> {
     let (first, last) = (f64::from(records.first()?.0), f64::from(records.last()?.0));
@@ -22,12 +22,13 @@ pub fn records(job: &Periods, records: &[Record]) -> Option<Figure> {
     if let Some([exponential, polynomial]) = growth::fits(records).filter(|_| is_complete) {
         series.push(curve(Tone::Muted, &polynomial, f64::log2));
         series.push(curve(Tone::Second, &exponential, |m| m));
-        legend.push((Tone::Second, format!("exponential fit: c = {:.4}", exponential.slope)));
-        legend.push((Tone::Muted, format!("polynomial fit: d = {:.4}", polynomial.slope)));
+        let [(a, c), (b, d)] = [exponential, polynomial].map(|line| (factor(&line), line.slope));
+        legend.push((Tone::Second, format!("{a} · 2^{{{c:.4} m}}")));
+        legend.push((Tone::Muted, format!("{b} · m^{{{d:.4}}}")));
     }
     let fitted = match series.is_empty() {
         true => "",
-        false => "Least-squares fits of a·2^(c·m) and b·m^d, on the logarithmic scale. ",
+        false => "The curves are least-squares fits to log(period). ",
     };
     let points = records.iter().map(|&(m, period)| (m.into(), period as f64)).collect();
     series.push(Series { tone: Tone::First, is_curve: false, points });
@@ -42,4 +43,12 @@ pub fn records(job: &Periods, records: &[Record]) -> Option<Figure> {
         legend,
         note: format!("{fitted}Search: {}", job.describe()),
     })
+}
+
+/// The constant in front of a fitted formula, to three figures.
+fn factor(line: &Line) -> String {
+    match line.intercept.exp2() {
+        factor @ 0.001..1000.0 => format!("{factor:.*}", (2.0 - factor.log10().floor()) as usize),
+        factor => format!("{factor:.2e}"),
+    }
 }
