@@ -49,7 +49,7 @@ pub fn export() -> Result<()> {
     for file in ["rows.csv", "rows.json", "rows.sqlite"] {
         let export = |rows: usize| {
             let sql = format!("SELECT * FROM chomp_positions LIMIT {rows}");
-            let cost = query(&scratch, &sql, &format!("--output {file} --timeout 10m"))?;
+            let cost = query(&scratch, &sql, &format!("--output {file}"))?;
             ensure!(count_rows(&scratch, file)? == rows, "{file} has the wrong number of rows");
             Ok(cost)
         };

@@ -33,7 +33,7 @@ pub struct QueryArgs {
     /// Describe each column of every table, or of one
     #[arg(long, value_name = "TABLE", conflicts_with = "sql")]
     schema: Option<Option<String>>,
-    /// Stop the query after this long, not counting the time to write its rows [default: 30s]
+    /// Stop the query after this long [default: 30s, and more while it exports a table]
     #[arg(long, value_name = "TIME", value_parser = timeout)]
     timeout: Option<Duration>,
     #[command(flatten)]

@@ -15,7 +15,6 @@ use crate::sql::{self, Batch, Catalog, Patience, QueryError};
 
 type Reply<T> = Result<Response<T>, Status>;
 
-const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
 const MOST_QUERIES: usize = 16;
 /// Like SQLite's limit on memory, this is for the whole process.
 static RUNNING: Semaphore = Semaphore::const_new(MOST_QUERIES);
@@ -28,7 +27,7 @@ impl Queries for Service {
         let v1::QueryRequest { sql, timeout_seconds } = request.into_inner();
         let timeout = Duration::try_from_secs_f64(timeout_seconds)
             .map_err(|_| Status::invalid_argument("timeout_seconds must be a time from 0"))?;
-        let timeout = if timeout.is_zero() { DEFAULT_TIMEOUT } else { timeout };
+        let timeout = Some(timeout).filter(|timeout| !timeout.is_zero());
         let turn = RUNNING.try_acquire().map_err(|_| {
             Status::resource_exhausted(format!("{MOST_QUERIES} queries are running; try again"))
         })?;

@@ -9,6 +9,7 @@ mod connection;
 mod error;
 mod exact;
 mod functions;
+mod patience;
 mod scan;
 mod status;
 #[cfg(test)]
@@ -20,7 +21,6 @@ mod vtab;
 use std::collections::BTreeSet;
 use std::sync::atomic::AtomicUsize;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::{Duration, Instant};
 
 use nimgrid_shared::{Row, Value};
 use rusqlite::Statement;
@@ -28,12 +28,13 @@ use rusqlite::Statement;
 pub use self::catalog::Catalog;
 pub use self::error::QueryError;
 use self::exact::StandIns;
+pub use self::patience::Patience;
 use self::tokens::Tokens;
 
 /// The stack that [`run`] needs: SQLite recurses as deep as a query nests.
 pub const STACK: usize = 128 << 20;
 /// Rows are passed on once they take about this much.
-pub const BATCH_BYTES: usize = 256 << 10;
+pub const BATCH_BYTES: usize = 64 << 10;
 const SQL_BYTES: usize = 256_000;
 
 /// Some rows of a result.
@@ -44,36 +45,6 @@ pub struct Batch {
     pub rows: Vec<Row>,
     /// The unfinished jobs read so far.
     pub partial_jobs: Vec<String>,
-}
-
-/// How long a query may go on.
-pub struct Patience {
-    limit: Duration,
-    /// Moved on by each wait for the reader.
-    began: Mutex<Instant>,
-    is_abandoned: Box<dyn Fn() -> bool + Send + Sync>,
-}
-
-impl Patience {
-    pub fn new(limit: Duration, is_abandoned: impl Fn() -> bool + Send + Sync + 'static) -> Self {
-        Self { limit, began: Mutex::new(Instant::now()), is_abandoned: Box::new(is_abandoned) }
-    }
-
-    fn check(&self) -> Result<(), QueryError> {
-        if (self.is_abandoned)() {
-            Err(QueryError::Abandoned)
-        } else if lock(&self.began).elapsed() > self.limit {
-            Err(QueryError::Time(self.limit))
-        } else {
-            Ok(())
-        }
-    }
-
-    fn excuse<T>(&self, wait: impl FnOnce() -> T) -> T {
-        let (before, value) = (Instant::now(), wait());
-        *lock(&self.began) += before.elapsed();
-        value
-    }
 }
 
 /// What one query's tables and functions share.
@@ -141,7 +112,7 @@ fn select(
     let mut statement = rewritten.map_or(Ok(typed), |sql| connection.prepare(&sql))?;
     let mut flush = |batch: &mut Batch| {
         batch.partial_jobs = lock(&session.partial_jobs).iter().cloned().collect();
-        let is_read = session.patience.excuse(|| send(std::mem::take(batch)));
+        let is_read = session.patience.deliver(batch.rows.len(), || send(std::mem::take(batch)));
         if is_read { Ok(()) } else { Err(session.fail(QueryError::Abandoned)) }
     };
     let mut bytes = 0;
@@ -153,10 +124,12 @@ fn select(
             continue;
         }
         while let Some(found) = next {
-            let cell = |(index, &is_stored): (usize, &bool)| {
-                Ok(lock(&session.stand_ins).read(found.get_ref(index)?, is_stored))
-            };
-            let row = is_stored.iter().enumerate().map(cell).collect::<rusqlite::Result<Row>>()?;
+            let (stand_ins, mut row) =
+                (lock(&session.stand_ins), Row::with_capacity(is_stored.len()));
+            for (index, &is_stored) in is_stored.iter().enumerate() {
+                row.push(stand_ins.read(found.get_ref(index)?, is_stored));
+            }
+            drop(stand_ins);
             bytes += size_of_row(&row);
             batch.rows.push(row);
             if bytes >= BATCH_BYTES {

@@ -41,6 +41,8 @@ pub struct Scan<'a> {
     /// How many sources have been begun.
     begun: usize,
     feed: Option<Feed>,
+    /// Whether no scan of this query has read the source before.
+    is_first: bool,
     batch: Arc<Vec<Row>>,
     /// The source's rows before this batch.
     passed: usize,
@@ -52,7 +54,18 @@ pub struct Scan<'a> {
 impl<'a> Scan<'a> {
     pub fn idle(session: &'a Session, table: &'a SqlTable) -> Self {
         let (hints, batch, picks) = (Vec::new(), Arc::default(), Box::new(0..0));
-        Self { session, table, hints, begun: 0, feed: None, batch, passed: 0, picks, current: None }
+        Self {
+            session,
+            table,
+            hints,
+            begun: 0,
+            feed: None,
+            is_first: false,
+            batch,
+            passed: 0,
+            picks,
+            current: None,
+        }
     }
 
     /// Goes back to before the first row.
@@ -69,6 +82,9 @@ impl<'a> Scan<'a> {
             if let Some(feed) = &self.feed
                 && let Some(rows) = feed.next(self.session)?
             {
+                if self.is_first {
+                    self.session.patience.count_first_reads(rows.len());
+                }
                 self.passed += self.batch.len();
                 (self.picks, self.batch) = (Box::new(0..rows.len()), Arc::new(rows));
                 continue;
@@ -124,6 +140,7 @@ impl<'a> Scan<'a> {
             lock(&self.session.partial_jobs).insert(source.job.clone());
         }
         let mut memory = lock(&source.memory);
+        self.is_first = keys.is_empty() && matches!(*memory, Memory::Unread);
         if keys.is_empty() {
             match *memory {
                 Memory::Unread => *memory = Memory::ReadOnce,

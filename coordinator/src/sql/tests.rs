@@ -1,4 +1,5 @@
 use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
 
 use nimgrid_shared::{ColumnKind, Keys, RowSink, SearchError, Table, row};
 
@@ -70,7 +71,7 @@ fn catalog(reads: &Arc<AtomicUsize>) -> Catalog {
 /// The whole result, and how often the counted tables were read.
 fn try_query(sql: &str, limit: Duration) -> Result<(Batch, usize), QueryError> {
     let (reads, mut all) = (Arc::default(), Batch::default());
-    run(sql, catalog(&reads), Patience::new(limit, || false), |batch| {
+    run(sql, catalog(&reads), Patience::new(Some(limit), || false), |batch| {
         all.columns.extend(batch.columns);
         all.rows.extend(batch.rows);
         all.partial_jobs = batch.partial_jobs;
@@ -234,7 +235,7 @@ fn runaway_queries_are_stopped() {
         assert!(matches!(try_query(sql, Duration::from_millis(100)), Err(QueryError::Time(_))));
     }
     refuses("SELECT zeroblob(1e9)", "over the limit of 4.00 MB");
-    let patience = Patience::new(AMPLE, || false);
+    let patience = Patience::new(None, || false);
     let unread = run(&format!("{endless} n FROM c"), catalog(&Arc::default()), patience, |_| false);
     assert!(matches!(unread, Err(QueryError::Abandoned)));
 }
