@@ -24,6 +24,38 @@ pub struct OutputArgs {
     output: Option<PathBuf>,
 }
 
+impl OutputArgs {
+    /// Hands `work` the export that the flags ask for. Where that has a temporary file, a signal ends
+    /// it by dropping it.
+    pub async fn export(
+        &self,
+        matches: &ArgMatches,
+        context: &Context,
+        work: impl AsyncFnOnce(Export) -> Result<()>,
+    ) -> Result<()> {
+        let file = self.output.as_deref().filter(|path| path.as_os_str() != "-");
+        let is_given = matches.value_source("format") == Some(ValueSource::CommandLine);
+        let format = match file.filter(|_| !is_given) {
+            Some(path) => Format::of_file(path).ok_or_else(|| {
+                BadInput(format!(
+                    "the name {} does not show a format; add --format",
+                    path.display()
+                ))
+            })?,
+            None => context.format,
+        };
+        if file.is_none() && format != Format::Sqlite {
+            return work(Export::to_stdout(format)).await;
+        }
+        let signal = context.signals.next();
+        let out = file.map_or_else(|| Ok(Destination::stdout()), Destination::file)?;
+        tokio::select! {
+            outcome = work(Export::new(format, out)) => outcome,
+            _ = signal => Err(Interrupted.into()),
+        }
+    }
+}
+
 /// Rows on their way out. If the store changes hands they come again from the first, and those that
 /// are already out are skipped, provided that they are the same.
 pub struct Export {
@@ -42,35 +74,6 @@ impl Export {
 
     pub fn to_stdout(format: Format) -> Self {
         Self::new(format, Destination::stdout())
-    }
-
-    pub fn as_asked(args: &OutputArgs, matches: &ArgMatches, format: Format) -> Result<Self> {
-        let Some(path) = args.output.as_ref().filter(|path| path.as_os_str() != "-") else {
-            return Ok(Self::to_stdout(format));
-        };
-        let is_given = matches.value_source("format") == Some(ValueSource::CommandLine);
-        let format =
-            is_given.then_some(format).or_else(|| Format::of_file(path)).ok_or_else(|| {
-                BadInput(format!(
-                    "the name {} does not show a format; add --format",
-                    path.display()
-                ))
-            })?;
-        Ok(Self::new(format, Destination::file(path)?))
-    }
-
-    /// Hands the export to `work`. If it has a temporary file, a signal ends it by dropping it.
-    pub async fn run(
-        self,
-        context: &Context,
-        work: impl AsyncFnOnce(Self) -> Result<()>,
-    ) -> Result<()> {
-        let has_draft =
-            self.format == Format::Sqlite || self.out.as_ref().is_some_and(Destination::is_file);
-        tokio::select! {
-            outcome = work(self) => outcome,
-            _ = async { context.signals.next().await }, if has_draft => Err(Interrupted.into()),
-        }
     }
 
     pub fn start_again(&mut self) {

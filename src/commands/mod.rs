@@ -19,7 +19,6 @@ use nimgrid_proto::Owner;
 use nimgrid_shared::Registry;
 
 pub use self::dashboard::{DashboardArgs, DashboardFlag};
-use self::export::Export;
 pub use self::export::OutputArgs;
 use self::jobs::Change;
 pub use self::plot::PlotArgs;
@@ -68,11 +67,9 @@ pub async fn execute(command: Command, matches: &ArgMatches, context: &Context) 
         Command::Cancel(of) => jobs::change(client, &of.job, Change::Cancel).await.map(drop),
         Command::Delete(of) => jobs::delete(client, &of.job).await,
         Command::Results { of: TableOfJob { of, table }, output } => {
-            let (table, export) =
-                (table.unwrap_or_default(), Export::as_asked(&output, matches, format)?);
-            export
-                .run(context, async |export| results::export(client, &of.job, &table, export).await)
-                .await
+            let table = table.unwrap_or_default();
+            let print = async |export| results::export(client, &of.job, &table, export).await;
+            output.export(matches, context, print).await
         }
         Command::Query(args) => query::query(args, matches, client, context).await,
         Command::Plot(args) => plot::plot(args, client).await,

@@ -59,9 +59,8 @@ pub async fn query(
         ),
     };
     let timeout_seconds = args.timeout.unwrap_or_default().as_secs_f64();
-    let export = Export::as_asked(&args.output, matches, context.format)?;
     let request = v1::QueryRequest { sql, timeout_seconds };
-    export.run(context, async |export| run(client, request, export).await).await
+    args.output.export(matches, context, async |export| run(client, request, export).await).await
 }
 
 async fn run(client: &mut Client, request: v1::QueryRequest, mut export: Export) -> Result<()> {

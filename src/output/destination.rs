@@ -55,10 +55,6 @@ impl Destination {
         self.is_terminal
     }
 
-    pub fn is_file(&self) -> bool {
-        self.draft.is_some()
-    }
-
     /// A temporary file, on the output's own disk if that is known.
     pub fn scratch_file(&self) -> io::Result<NamedTempFile> {
         let folder = self.draft.as_ref().and_then(|(_, path)| path.parent());

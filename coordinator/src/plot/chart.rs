@@ -64,6 +64,9 @@ pub fn chart(chart: &Chart) -> Canvas {
     let heights = || points().map(|point| point.1);
     let y = match chart.is_logarithmic {
         true => Axis::logarithmic(heights()),
+        false if heights().all(|height| height.fract() == 0.0) => {
+            Axis::linear(heights(), 1.0, true)
+        }
         false => Axis::linear(heights(), 0.0, true),
     };
     let mut frame = Frame::new(y, (&chart.x_label, &chart.y_label), 18.0);

@@ -57,7 +57,9 @@ pub fn svg(figure: &Figure, is_partial: bool) -> String {
     });
     page.group("note", (0.0, 0.0), |page| {
         let width = |word: &&str| text_width(word, NOTE.size) + text_width(" ", NOTE.size);
-        for words in wrap(figure.note.split_whitespace(), width, inner) {
+        for words in
+            figure.note.lines().flat_map(|line| wrap(line.split_whitespace(), width, inner))
+        {
             page.text((middle, y + 2.0), &words.join(" "), NOTE);
             y += 15.0;
         }

@@ -8,9 +8,9 @@ use super::layout::{self, distance};
 const LABEL: f64 = 13.0;
 const DETAIL: f64 = 11.0;
 const RING: f64 = 3.5;
-/// The least length of a digraph's edge, and how far its loops and curves may stick out.
-const STEP: f64 = 130.0;
-const BORDER: f64 = 62.0;
+/// The length of a digraph's edges, for each edge that a node has.
+const STEP: f64 = 52.0;
+const BORDER: f64 = 10.0;
 const ARROW: f64 = 10.0;
 
 /// A node on the page.
@@ -70,18 +70,36 @@ impl Curve {
 
 pub fn network(network: &Network) -> Canvas {
     let mut shapes: Vec<Shape> = network.nodes.iter().map(Shape::of).collect();
-    let mut canvas = place(network, &mut shapes);
+    place(network, &mut shapes);
     let curves: Vec<Curve> =
         (0..network.edges.len()).map(|edge| route(network, &shapes, edge)).collect();
+    let corners = shapes.iter().flat_map(|&Shape { centre: (x, y), reach, .. }| {
+        [(x - reach.0, y - reach.1), (x + reach.0, y + reach.1)]
+    });
+    let points = corners.chain(curves.iter().flat_map(|curve| curve.points()));
+    let [left, top, right, bottom] = points
+        .fold([0.0_f64; 4], |[left, top, right, bottom], (x, y)| {
+            [left.min(x), top.min(y), right.max(x), bottom.max(y)]
+        });
+    let mut canvas = Canvas::new(right - left + 2.0 * BORDER, bottom - top + 2.0 * BORDER);
+    canvas.group("network", (BORDER - left, BORDER - top), |canvas| {
+        draw_edges(canvas, network, &shapes, curves);
+        network.nodes.iter().zip(shapes).for_each(|(node, shape)| draw(canvas, node, shape));
+    });
+    canvas
+}
+
+/// Marked edges go on top, and each label goes where its edge has most room.
+fn draw_edges(canvas: &mut Canvas, network: &Network, shapes: &[Shape], curves: Vec<Curve>) {
     let mut edges: Vec<(&Edge, Curve)> = network.edges.iter().zip(curves).collect();
     edges.sort_by_key(|(edge, _)| edge.tone);
     for &(edge, curve) in &edges {
         let ends = [shapes[edge.from], shapes[edge.to]];
         let outside =
             curve.points().filter(|&point| ends.iter().all(|end| end.clearance(point) > 0.5));
-        stroke(&mut canvas, outside.collect(), edge.tone, !network.is_hasse_diagram);
+        stroke(canvas, outside.collect(), edge.tone, !network.is_hasse_diagram);
     }
-    let mut taken = shapes.clone();
+    let mut taken = shapes.to_vec();
     for (edge, curve) in edges.iter().filter(|(edge, _)| !edge.label.is_empty()) {
         let label = shortened(&edge.label);
         let reach = (text_width(&label, DETAIL) / 2.0 + 2.0, 6.5);
@@ -93,44 +111,30 @@ pub fn network(network: &Network) -> Canvas {
             choices.into_iter().max_by(|a, b| room(a).total_cmp(&room(b))).unwrap_or_default();
         let shape = Shape { centre, reach, is_square: true };
         taken.push(shape);
-        outline(&mut canvas, shape, "#fff", "none");
+        outline(canvas, shape, "#fff", "none");
         canvas.text(centre, &label, Type { size: DETAIL, ..TICK });
     }
-    network.nodes.iter().zip(shapes).for_each(|(node, shape)| draw(&mut canvas, node, shape));
-    canvas
 }
 
-/// Gives each shape its centre, and returns a canvas that holds them.
-fn place(network: &Network, shapes: &mut [Shape]) -> Canvas {
-    let reach = shapes
-        .iter()
-        .fold((0.0_f64, 0.0_f64), |most, s| (most.0.max(s.reach.0), most.1.max(s.reach.1)));
-    let (places, scale, border) = if network.is_hasse_diagram {
+/// Gives each shape its centre.
+fn place(network: &Network, shapes: &mut [Shape]) {
+    let most = |of: fn(&Shape) -> f64| 2.0 * shapes.iter().map(of).fold(0.0, f64::max);
+    let (width, height) = (most(|shape| shape.reach.0), most(|shape| shape.reach.1));
+    let (places, across, down) = if network.is_hasse_diagram {
         let places = layout::layered(shapes.len(), &network.edges);
         let [half, layers] =
             [|p: &Point| p.0, |p: &Point| -p.1].map(|of| places.iter().map(of).fold(0.5, f64::max));
-        let across = (2.0 * reach.0 + 14.0).max((200.0 / half).min(84.0));
-        (
-            places,
-            (across, (half * across / layers).clamp(2.0 * reach.1 + 34.0, 130.0)),
-            (reach.0 + 8.0, reach.1 + 4.0),
-        )
+        let across = (width + 14.0).max((200.0 / half).min(84.0));
+        (places, across, (half * across / layers).clamp(height + 34.0, 130.0))
     } else {
         let places = layout::stressed(shapes.len(), &network.edges);
         let pairs = (0..places.len()).flat_map(|a| (0..a).map(move |b| (a, b)));
         let nearest = pairs.map(|(a, b)| distance(places[a], places[b])).fold(1.0, f64::min);
-        let step = ((2.0 * reach.0 + 26.0) / nearest.max(0.25)).max(STEP);
-        (places, (step, step), (reach.0 + BORDER, reach.1 + BORDER))
+        let degree = (network.edges.len() as f64 / shapes.len() as f64).clamp(1.0, 3.0);
+        let step = ((width + 26.0) / nearest.max(0.25)).max(width + STEP * degree);
+        (places, step, step)
     };
-    let least =
-        places.iter().fold((0.0_f64, 0.0_f64), |least, p| (least.0.min(p.0), least.1.min(p.1)));
-    let mut canvas = Canvas::new(0.0, 0.0);
-    for (shape, (x, y)) in shapes.iter_mut().zip(places) {
-        shape.centre = (border.0 + (x - least.0) * scale.0, border.1 + (y - least.1) * scale.1);
-        canvas.width = canvas.width.max(shape.centre.0 + border.0);
-        canvas.height = canvas.height.max(shape.centre.1 + border.1);
-    }
-    canvas
+    shapes.iter_mut().zip(places).for_each(|(shape, (x, y))| shape.centre = (x * across, y * down));
 }
 
 /// Edges between the same two nodes fan out, and each bends further if it would cross a third.
