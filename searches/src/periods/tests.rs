@@ -2,13 +2,13 @@
 
 use std::collections::HashMap;
 
-use nimgrid_shared::{Part, Plan, SearchError};
+use nimgrid_shared::{Bytes, Id, Part, Plan, SearchError, Unit};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::census::{Census, Leader};
 use super::cube::Cube;
-use super::cycle::Cycle;
+use super::cycle::{self, Cycle, Ending};
 use super::kernel::{self, Batch};
 use super::rules::{Rules, Sequence};
 use super::space::Space;
@@ -116,15 +116,21 @@ proptest! {
     }
 
     #[test]
-    fn a_batch_follows_the_rules(cube in cubes(), sequence in sequences(), overshoot: bool) {
-        let (sets, patience) = (cube.sets().take(70).collect::<Vec<_>>(), Batch::LEAST_PATIENCE);
-        let batch = Batch { sets: &sets, max_move: cube.max_move(), sequence, overshoot, patience };
+    fn a_batch_follows_the_rules(
+        cube in cubes(),
+        sequence in sequences(),
+        overshoot: bool,
+        max_steps in prop_oneof![Just(4096), 1..40_u32, 1..400_u32],
+    ) {
+        let sets: Vec<_> = cube.sets().take(70).collect();
+        let batch = Batch { sets: &sets, max_move: cube.max_move(), sequence, overshoot, max_steps };
         let periods: Vec<_> = VectorPath::available().into_iter().map(|p| batch.periods(p)).collect();
         for (index, &set) in sets.iter().enumerate() {
             let rules = Rules { moves: MoveSet::from_bits(set).unwrap(), overshoot };
-            let cycle = Cycle::find(&rules, sequence, (4 * patience).into()).unwrap();
+            let cycle = Cycle::find(&rules, sequence, max_steps.into()).unwrap();
             for period in periods.iter().map(|periods| u64::from(periods[index])) {
-                let may_give_up = cycle.is_none_or(|cycle| cycle.steps() > (4 * batch.max_move).into());
+                let is_short = cycle.is_some_and(|cycle| cycle.steps() <= (4 * batch.max_move).into());
+                let may_give_up = max_steps < 4096 || !is_short;
                 let is_right = cycle.is_some_and(|cycle| cycle.period == period);
                 prop_assert!(is_right || period == 0 && may_give_up, "{}", rules.moves);
             }
@@ -239,4 +245,66 @@ fn large_spaces_are_numbered_lazily() {
     assert_eq!(symmetric.sets(), Some(1 << 32));
     assert_eq!(symmetric.bits((1 << 32) - 2..1 << 32), [!(1 << 31), u64::MAX]);
     assert_eq!(Space::new(200, None, true).sets(), None);
+}
+
+/// A unit that has only a memo, and counts the slices of work that are done in it.
+#[derive(Default)]
+struct Remembering {
+    memo: HashMap<Vec<u8>, Vec<u8>>,
+    slices: u64,
+}
+
+impl Unit for Remembering {
+    fn blocks(&mut self, _keys: &[u64]) -> Result<Vec<Bytes>, SearchError> {
+        unreachable!()
+    }
+
+    fn input(&mut self, _id: Id) -> Result<Bytes, SearchError> {
+        unreachable!()
+    }
+
+    fn publish(&mut self, _key: u64, _content: Vec<u8>) -> Result<(), SearchError> {
+        unreachable!()
+    }
+
+    fn recall(&mut self, key: &[u8]) -> Option<Vec<u8>> {
+        self.memo.get(key).cloned()
+    }
+
+    fn remember(&mut self, key: &[u8], value: &[u8]) {
+        self.memo.insert(key.to_vec(), value.to_vec());
+    }
+
+    fn memory(&self) -> u64 {
+        unreachable!()
+    }
+
+    fn resumed(&self) -> Option<Bytes> {
+        None
+    }
+
+    fn checkpoint_due(&mut self) -> Result<bool, SearchError> {
+        self.slices += 1;
+        Ok(false)
+    }
+
+    fn checkpoint(&mut self, _state: Vec<u8>, _progress: f64) -> Result<(), SearchError> {
+        unreachable!()
+    }
+}
+
+#[test]
+fn the_memo_saves_work_and_changes_no_answer() {
+    let mut unit = Remembering::default();
+    let mut follow = |overshoot, sequence, max_steps| {
+        let rules = Rules { moves: "2,16,61,75,77".parse().unwrap(), overshoot };
+        let ending = cycle::follow(&rules, sequence, max_steps, None, &mut unit).unwrap();
+        (matches!(ending, Ending::Solved(_)), std::mem::take(&mut unit.slices) > 0)
+    };
+    let (played, recalled, unresolved) = ((true, true), (true, false), (false, true));
+    assert_eq!(follow(false, Sequence::Outcome, 4_000_000), played);
+    assert_eq!(follow(false, Sequence::Outcome, 5_000_000), recalled);
+    assert_eq!(follow(false, Sequence::Outcome, 3_000_000), unresolved);
+    assert_eq!(follow(true, Sequence::Outcome, 4_000_000), played);
+    assert!(follow(false, Sequence::Nim, 4_000_000).1);
 }
