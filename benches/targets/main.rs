@@ -3,13 +3,16 @@
 //! Each ratio is taken within one run, since machines are noisy. Run it on an otherwise idle one.
 
 mod chomp;
+mod cycle;
 mod engine;
 mod hunt;
 mod leases;
 mod measure;
 mod periods;
+mod poset;
 mod query;
 mod report;
+mod scale;
 mod tournament;
 
 type Group = fn() -> anyhow::Result<()>;
@@ -24,9 +27,17 @@ const GROUPS: &[(&str, Group)] = &[
     ("tournament-memory", tournament::memory),
     ("chomp-kernels", chomp::kernels),
     ("chomp-workers", chomp::workers),
+    ("poset-kernel", poset::kernel),
+    ("poset-workers", poset::workers),
+    ("cycle-first-cycle", cycle::first_cycle),
+    ("cycle-largest", cycle::largest),
+    ("cycle-workers", cycle::workers),
+    ("cycle-mean-payoff", cycle::mean_payoff),
+    ("cycle-million", cycle::million),
     ("engine-start", engine::start),
     ("engine-leases", leases::throughput),
     ("engine-overhead", engine::overhead),
+    ("engine-scale", scale::coordinator),
     ("query-lookup", query::lookup),
     ("query-export", query::export),
 ];

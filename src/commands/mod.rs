@@ -1,15 +1,19 @@
 //! What each command does.
 
+mod backup;
 mod dashboard;
 mod dry_run;
 mod export;
 mod jobs;
 mod launch;
+mod lending;
 mod plot;
 mod query;
 mod results;
+mod rotate;
 mod services;
 mod solve;
+mod verify;
 
 use std::sync::Arc;
 
@@ -18,11 +22,14 @@ use clap::ArgMatches;
 use nimgrid_proto::Owner;
 use nimgrid_shared::Registry;
 
+pub use self::backup::BackupArgs;
 pub use self::dashboard::{DashboardArgs, DashboardFlag};
 pub use self::export::OutputArgs;
 use self::jobs::Change;
 pub use self::plot::PlotArgs;
 pub use self::query::QueryArgs;
+pub use self::rotate::RotateArgs;
+pub use self::verify::VerifyArgs;
 use crate::args::{Command, TableOfJob};
 use crate::client::{Client, Target};
 use crate::output::Format;
@@ -38,7 +45,7 @@ pub struct Context {
 
 pub async fn execute(command: Command, matches: &ArgMatches, context: &Context) -> Result<()> {
     let (_, matches) = matches.subcommand().context("no command was given")?;
-    let may_run = matches!(command, Command::Run(_) | Command::Resume(_));
+    let may_run = matches!(command, Command::Run(_) | Command::Resume(_) | Command::Verify(_));
     let role = if may_run { Owner::Run } else { Owner::Client };
     let client = &mut Client::new(context.target.clone(), role, context.registry.clone());
     let format = context.format;
@@ -65,6 +72,10 @@ pub async fn execute(command: Command, matches: &ArgMatches, context: &Context) 
         Command::Workers => jobs::workers(client, format).await,
         Command::Pause(of) => jobs::change(client, &of.job, Change::Pause).await.map(drop),
         Command::Cancel(of) => jobs::change(client, &of.job, Change::Cancel).await.map(drop),
+        Command::Prioritize(args) => jobs::prioritize(client, &args.of.job, args.priority).await,
+        Command::Verify(args) => verify::verify(args, client, context).await,
+        Command::Backup(args) => backup::backup(args, client).await,
+        Command::Rotate(args) => rotate::rotate(args, client).await,
         Command::Delete(of) => jobs::delete(client, &of.job).await,
         Command::Results { of: TableOfJob { of, table }, output } => {
             let table = table.unwrap_or_default();

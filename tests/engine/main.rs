@@ -63,6 +63,7 @@ impl Cluster {
             memo: self.directory.path().join(name),
             memo_bytes: 1 << 30,
             is_beside_store: name == "beside",
+            job: None,
         };
         let (stop, stopped) = oneshot::channel();
         let stopped = async { _ = stopped.await };
@@ -78,6 +79,7 @@ impl Cluster {
             parameters: serde_json::to_string(toy).unwrap(),
             inputs: inputs.iter().map(|(_, content)| content.clone()).collect(),
             name: "toy".into(),
+            priority: None,
         };
         self.connection.jobs().submit_job(request).await.unwrap();
     }
@@ -168,7 +170,9 @@ async fn a_crashing_kernel_fails_its_job_but_not_its_worker() {
     let toy = Toy { stages: 1, units: 5, block_words: 1, ..Toy::default() };
     cluster.submit(&Toy { panics: true, ..toy.clone() }, &Inputs::default()).await;
     let job = cluster.until(|job| job.state().is_final()).await;
-    assert_eq!(job.note, "stage 0 on a: the kernel crashed: as asked");
+    assert!(
+        job.note.contains("(on a: the kernel crashed: as asked) and is set aside, with 4 more")
+    );
 
     cluster.connection.jobs().delete_job(the_job()).await.unwrap();
     cluster.submit(&toy, &Inputs::default()).await;
@@ -184,13 +188,34 @@ async fn a_worker_with_other_kernels_is_refused() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
+async fn a_worker_with_another_protocol_is_refused() {
+    let cluster = Cluster::start(Duration::ZERO).await;
+    let (name, version) = ("a".into(), "9.9".into());
+    let hello = v1::Hello { name, version, protocol: 99, threads: 1, ..Default::default() };
+    let hello = v1::WorkerMessage { kind: Some(v1::worker_message::Kind::Hello(hello)) };
+    let refusal = cluster.connection.work().attend(tokio_stream::once(hello)).await.unwrap_err();
+    let message = refusal.message();
+    assert!(
+        message.contains("9.9) has version 99 of the protocol") && message.contains("version 1;")
+    );
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn an_oversized_message_is_refused() {
+    let cluster = Cluster::start(Duration::ZERO).await;
+    let request = v1::ListPartsRequest { kind: "x".repeat(5 << 20) };
+    let refusal = cluster.connection.parts().list_parts(request).await.unwrap_err();
+    assert_eq!(refusal.code(), Code::OutOfRange);
+}
+
+#[tokio::test(flavor = "multi_thread")]
 async fn the_api_checks_what_is_submitted() {
     let cluster = Cluster::start(Duration::ZERO).await;
     let valid = serde_json::to_string(&Toy::default()).unwrap();
     for (search, parameters, name) in [("x", &*valid, ""), ("toy", "{", ""), ("toy", &valid, "-x")]
     {
         let (search, parameters, name) = (search.into(), parameters.into(), name.into());
-        let request = v1::SubmitJobRequest { search, parameters, name, inputs: vec![] };
+        let request = v1::SubmitJobRequest { search, parameters, name, ..Default::default() };
         let refusal = cluster.connection.jobs().submit_job(request).await.unwrap_err();
         assert_eq!(refusal.code(), Code::InvalidArgument);
     }

@@ -18,8 +18,9 @@ mod sieve;
 mod solve;
 mod tables;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 mod thin;
+mod values;
 #[allow(unsafe_code)]
 mod vector;
 
@@ -32,6 +33,7 @@ use serde::{Deserialize, Serialize};
 use self::board::Board;
 use self::lookup::Solved;
 use self::method::Method;
+pub(crate) use self::values::ChompValues;
 
 /// The `chomp` search: every position of at most `rows` rows and `cols` columns.
 ///

@@ -1,0 +1,215 @@
+//! The part that shares the path search of one graph among the workers.
+//!
+//! A stage of one unit leads the inquiry until a question outlasts its budget. Then each stage cuts
+//! that question's frontier into lanes, and a unit searches its lane for one budget, so that all end
+//! together. Every lane but the first is a gamble, so there are only as many as threads.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+use std::sync::OnceLock;
+
+use nimgrid_shared::{Estimate, Find, Id, Part, PartSpec, Plan, SearchError, Stage, Unit};
+use serde::{Deserialize, Serialize};
+
+use super::family::Family;
+use super::pace::{self, LEAST_BUDGET, Pace};
+use super::paths::{Contest, Finding, Line, News, PathGame, Question, Searcher, Table, payoff};
+use super::solution::GameKind;
+use super::{budget, cost, encode, load};
+
+/// A larger frontier gets one lane, which shrinks it.
+const MOST_NODES: usize = 100_000;
+/// A subtree goes in the memo if it cost this many positions.
+const WORTH_REMEMBERING: u64 = if cfg!(test) { 1 } else { 2000 };
+/// Later questions search much of the same tree, so each stage passes its costliest table entries on
+/// to all workers: about this many, in at most so many bytes.
+const NEWS_PER_STAGE: u64 = 1000;
+const NEWS_BYTES: usize = 1 << 20;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Split {
+    pub game: GameKind,
+    /// A family of one.
+    pub graph: Family,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct State {
+    contest: Contest,
+    lanes: Vec<Range<usize>>,
+    news: News,
+    denominator: i128,
+    pace: Pace,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Reports {
+    lead: Option<Lead>,
+    /// By the index of their leaves.
+    findings: BTreeMap<usize, Finding>,
+    news: News,
+    positions: u64,
+    threads: BTreeSet<u64>,
+}
+
+#[derive(Serialize, Deserialize)]
+enum Lead {
+    Paused { contest: Contest, denominator: i128 },
+    Done(Option<Line>),
+}
+
+pub struct Loaded {
+    game: Option<PathGame>,
+    denominator: i128,
+    table: Table,
+}
+
+impl Split {
+    fn stage(&self, mut state: State) -> Plan<State, Option<Line>> {
+        state.lanes = state.contest.frontier.as_ref().map_or(Vec::new(), |frontier| {
+            let most = if frontier.size() > MOST_NODES { 1 } else { state.pace.most_lanes() };
+            frontier.lanes(most, state.pace.budget())
+        });
+        // Nobody knows how large the search is, so this only creeps toward the end.
+        let spent = state.pace.positions as f64;
+        let progress = spent / (spent + cost::positions(&self.graph));
+        let units = state.lanes.len().max(1) as u64;
+        Plan::Stage(Stage { units, state, progress: progress..progress })
+    }
+}
+
+/// Searches a leaf, unless the memo answers it. Whatever the threshold, that holds a lower and an upper
+/// bound for each solved subtree, under `prefix` and its path.
+fn search_leaf(
+    searcher: &mut Searcher,
+    question: &Question,
+    budget: u64,
+    prefix: Id,
+    unit: &mut dyn Unit,
+) -> Finding {
+    let path: Vec<u8> = question.path.iter().flat_map(|step| step.to_le_bytes()).collect();
+    let key = |is_lower: bool| [&prefix.as_bytes()[..], &path, &[is_lower.into()]].concat();
+    for is_lower in [true, false] {
+        let known = unit.recall(&key(is_lower)).and_then(|bytes| bytes.try_into().ok());
+        let known = known.map(i128::from_le_bytes);
+        if let Some(bound) = known.filter(|&bound| (bound >= question.threshold) == is_lower) {
+            return Finding::Bound(bound, 0);
+        }
+    }
+    let finding = searcher.search(question, budget);
+    if let Finding::Bound(bound, WORTH_REMEMBERING..) = finding {
+        unit.remember(&key(bound >= question.threshold), &bound.to_le_bytes());
+    }
+    finding
+}
+
+impl Part for Split {
+    const KIND: &'static str = "cycle/split";
+    const VERSION: u32 = 1;
+
+    type State = State;
+    type Summary = Reports;
+    /// There is no line where a draw length is asked of a start that is not drawn.
+    type Answer = Option<Line>;
+    type Cache = OnceLock<Loaded>;
+
+    fn estimate(&self) -> Result<Estimate, SearchError> {
+        cost::estimate(&self.graph, self.game, true)
+    }
+
+    fn start(&self) -> Plan<State, Option<Line>> {
+        self.stage(State::default())
+    }
+
+    fn next(&self, mut state: State, mut reports: Reports) -> Plan<State, Option<Line>> {
+        state.pace.positions += reports.positions;
+        state.news = reports.news;
+        match reports.lead {
+            Some(Lead::Done(line)) => return Plan::Done(line),
+            Some(Lead::Paused { contest, denominator }) => {
+                state = State { contest, denominator, ..state };
+            }
+            None => {
+                state.contest.step(|leaf, _| reports.findings.remove(&leaf));
+                if state.lanes.len() == state.pace.most_lanes() {
+                    state.pace.count_threads(reports.threads.len());
+                }
+            }
+        }
+        self.stage(state)
+    }
+
+    fn solve(
+        &self,
+        state: &State,
+        index: u64,
+        cache: &Self::Cache,
+        unit: &mut dyn Unit,
+    ) -> Result<Reports, SearchError> {
+        let Loaded { game, denominator, table } = load(cache, || {
+            let graph = self.graph.open(|id| unit.input(id))?.get(0)?;
+            Ok(Loaded {
+                game: self.game.path_game(&graph),
+                denominator: graph.denominator,
+                table: Table::default(),
+            })
+        })?;
+        let mut reports = Reports { threads: [pace::this_thread()].into(), ..Reports::default() };
+        let Some(game) = game else {
+            return Ok(Reports { lead: Some(Lead::Done(None)), ..reports });
+        };
+        let mut searcher = Searcher::new(game, table, unit.memory() / 2);
+        let (budget, least) = (budget(game, state.pace.budget()), budget(game, LEAST_BUDGET));
+        state.news.tell(table, unit.memory() / 2);
+        if state.pace.threads() > 1 {
+            searcher.newsworthy = budget * state.pace.threads() as u64 / NEWS_PER_STAGE;
+            searcher.news_bytes = NEWS_BYTES / state.pace.threads();
+        }
+        if let Some((frontier, lane)) =
+            state.contest.frontier.as_ref().zip(state.lanes.get(index as usize))
+        {
+            let line = &state.contest.inquiry.line;
+            let prefix = Id::of_input(&encode(&(PartSpec::of(self)?, line))?);
+            state.contest.prepare(&mut searcher);
+            _ = frontier.with(&mut Vec::new(), |leaf, question| {
+                let left =
+                    budget.checked_sub(searcher.positions()).filter(|_| lane.contains(&leaf))?;
+                let finding = search_leaf(&mut searcher, question, left, prefix, unit);
+                reports.findings.insert(leaf, finding.clone());
+                Some(finding)
+            });
+        } else {
+            let mut contest = state.contest.clone();
+            reports.lead = Some(match contest.advance(&mut searcher, least) {
+                Some(line) => Lead::Done(Some(line)),
+                None => Lead::Paused { contest, denominator: *denominator },
+            });
+        }
+        Ok(Reports { positions: searcher.positions(), news: searcher.news, ..reports })
+    }
+
+    fn merge(&self, reports: &mut Reports, other: Reports) {
+        reports.lead = reports.lead.take().or(other.lead);
+        reports.findings.extend(other.findings);
+        reports.news.merge(other.news);
+        reports.positions += other.positions;
+        reports.threads.extend(other.threads);
+    }
+
+    fn find(&self, state: &State, reports: &Reports) -> Option<Find> {
+        let inquiry = &state.contest.inquiry;
+        let show = |score: i128| match self.game {
+            GameKind::FirstCycle => payoff(score).over(state.denominator.max(1)),
+            _ => payoff(-score),
+        };
+        let [a, b] = [inquiry.lower, inquiry.upper].map(show);
+        let what = if self.game == GameKind::FirstCycle { "value" } else { "draw length" };
+        let text = match &reports.lead {
+            Some(Lead::Done(_)) => "solved".to_owned(),
+            _ if a == b => format!("{what} {a}; finding the line of play"),
+            _ => format!("{what} from {} to {}", a.min(b), a.max(b)),
+        };
+        Some(Find { score: 1, text })
+    }
+}
