@@ -6,7 +6,7 @@ use super::solution::{Play, Solution};
 use super::value::Player;
 
 #[derive(Clone, Copy)]
-enum Mark {
+pub enum Mark {
     Plain,
     /// A best move somewhere off the line of play.
     Strategy,
@@ -14,8 +14,8 @@ enum Mark {
     Cycle,
 }
 
-/// The start has two outlines; Max's vertices are boxes. Best play is thick, and its cycle red.
-pub fn dot(graph: &Graph, solution: &Solution, play: &Play) -> String {
+/// The part that each edge has in best play.
+pub fn marks(graph: &Graph, solution: &Solution, play: &Play) -> Vec<Mark> {
     let arena = Arena::new(graph);
     let mut marks = vec![Mark::Plain; graph.targets.len()];
     if !matches!(solution, Solution::FirstCycle(_)) {
@@ -26,6 +26,12 @@ pub fn dot(graph: &Graph, solution: &Solution, play: &Play) -> String {
         marks[edge as usize] =
             if play.cycle.is_some_and(|from| step >= from) { Mark::Cycle } else { Mark::Line };
     }
+    marks
+}
+
+/// The start has two outlines; Max's vertices are boxes. Best play is thick, and its cycle red.
+pub fn dot(graph: &Graph, solution: &Solution, play: &Play) -> String {
+    let marks = marks(graph, solution, play);
     // The start comes first, as that is where a reader of the file starts.
     let start = graph.start as usize;
     let vertices =

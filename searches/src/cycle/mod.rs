@@ -8,6 +8,7 @@ mod batch;
 mod cost;
 mod drawing;
 mod family;
+mod figure;
 mod graph;
 mod mean_payoff;
 mod options;
@@ -28,6 +29,7 @@ mod value;
 
 use std::sync::OnceLock;
 
+use nimgrid_shared::figure::Figure;
 use nimgrid_shared::{Inputs, PartSpec, Registry, Results, RowSink, Search, SearchError, Table};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -164,6 +166,21 @@ impl Search for Cycle {
             (!self.is_single() && self.game == GameKind::FirstCycle).then(tables::disagreements),
         ];
         tables.into_iter().flatten().collect()
+    }
+
+    fn figure(&self, results: &dyn Results) -> Result<Option<Figure>, SearchError> {
+        let mut drawn = None;
+        if self.is_single() {
+            self.solutions(results, |graph, solution| {
+                drawn = Some(figure::of_graph(self.game, graph, solution));
+                Ok(())
+            })?;
+        } else if let Some(survey) =
+            self.batch().map_or(Ok(None), |batch| results.answer(&batch))?
+        {
+            drawn = Some(figure::of_family(self.game, &survey, self.graphs.instances()));
+        }
+        Ok(drawn)
     }
 
     fn rows(

@@ -1,6 +1,6 @@
 //! The tables of a job on graphs.
 
-use nimgrid_shared::{RowSink, SearchError, Table, Value, row};
+use nimgrid_shared::{ColumnKind, RowSink, SearchError, Table, Value, row};
 
 use super::arena::Arena;
 use super::family::Graphs;
@@ -17,6 +17,13 @@ const PLACE: [(&str, &str); 3] = [
     ("vertex", "where the token is"),
     ("to_move", "max or min"),
 ];
+
+fn table(name: &str, columns: &[(&str, &str)]) -> Table {
+    let payoffs = ["value", "max_potential", "min_potential", "first_cycle", "mean_payoff"];
+    Table::new(name, columns)
+        .with_kind(ColumnKind::Name, &["instance", "first", "vertex", "move"])
+        .with_kind(ColumnKind::Fraction, &payoffs)
+}
 
 pub fn values(game: GameKind, draw_length: bool) -> Table {
     let mut columns = PLACE.to_vec();
@@ -39,7 +46,7 @@ pub fn values(game: GameKind, draw_length: bool) -> Table {
         ));
         columns.push(("line", "the play that takes that long"));
     }
-    Table::new("values", &columns)
+    table("values", &columns)
 }
 
 pub fn potentials() -> Table {
@@ -50,7 +57,7 @@ pub fn potentials() -> Table {
         ),
         ("min_potential", "the same for Min"),
     ];
-    Table::new("potentials", &[&PLACE[..], &potentials].concat())
+    table("potentials", &[&PLACE[..], &potentials].concat())
 }
 
 pub fn spread() -> Table {
@@ -59,7 +66,7 @@ pub fn spread() -> Table {
         ("instances", "how many graphs have it"),
         ("first", "the first of them"),
     ];
-    Table::new("spread", &columns)
+    table("spread", &columns)
 }
 
 pub fn disagreements() -> Table {
@@ -72,7 +79,7 @@ pub fn disagreements() -> Table {
         ("graph", "its edges, as from, to and weight"),
         ("out_of", "how many graphs of the family disagree"),
     ];
-    Table::new("disagreements", &columns)
+    table("disagreements", &columns)
 }
 
 pub fn value_rows(
