@@ -58,3 +58,27 @@ fn chomp_shows_its_openings() {
     assert_eq!(cells(&svg, "#e69f00"), 1, "only 10 x 8 has two");
     assert_eq!(plot("chomp --rows 100 --cols 3").matches("<circle").count(), 100 + 2);
 }
+
+#[test]
+fn a_cycle_game_shows_its_values() {
+    let sandbox = Sandbox::new();
+    sandbox.write("g.txt", "a <b> 1\n<b> a 2\n<b> c -9\nc c -1\n");
+    sandbox.ok("run cycle --file g.txt --game mean-payoff --name small");
+    let svg = sandbox.ok("plot small");
+    assert!(svg.contains("from a: value −1") && svg.contains(">&lt;b&gt;<"), "{svg}");
+    assert!(svg.contains(">−1 | 3/2<") && svg.contains(">−9<"), "{svg}");
+    assert!(plot("cycle --random 1 --vertices 30").contains("only the line of best play"));
+    assert!(plot("cycle --random 1 --vertices 99 --game mean-payoff").contains(">positions<"));
+    let family = plot("cycle --random 400 --vertices 6 --game mean-payoff");
+    assert!(family.contains("each of 400 graphs") && family.contains("rounded to a multiple"));
+}
+
+#[test]
+fn a_poset_is_its_hasse_diagram() {
+    let svg = plot("poset --divisors 12");
+    assert_eq!(svg.matches("<polyline").count(), 7, "one for each cover");
+    let winning = svg.split("#e69f00").nth(1).unwrap().lines().nth(1).unwrap();
+    assert!(winning.ends_with(">12</text>") && svg.contains("first player wins"), "{svg}");
+    assert!(plot("poset --chains 2x70").contains("too large to draw"));
+    assert_eq!(plot("poset --divisors 1..30").matches("<circle").count(), 30);
+}

@@ -160,3 +160,33 @@ fn a_running_job_is_partial_and_outlives_runaway_queries() {
     sandbox.let_advance("hunt");
     assert_eq!(query(&sandbox, "SELECT state FROM jobs")[0]["state"], "running");
 }
+
+#[test]
+fn payoffs_are_exact_numbers_and_names_stay_text() {
+    let (sandbox, big) = (Sandbox::new(), 10_i128.pow(24));
+    let loops = format!("=1+1 =1+1 {}\n9 9 {big}\n10 10 -1.25\nx x 3\ny y 0.5\n", big + 1);
+    sandbox.write("g.txt", loops);
+    sandbox.ok("run cycle --file g.txt --game mean-payoff --name loops");
+    check_tables(&sandbox, "loops");
+    let sql = "SELECT DISTINCT vertex, value FROM cycle_values ORDER BY value";
+    let sorted = format!("vertex,value\n10,-5/4\ny,1/2\nx,3\n9,{big}\n'=1+1,{}\n", big + 1);
+    assert_eq!(sandbox.ok(&format!("query '{sql}' --format csv")), sorted);
+    let sql = "SELECT max(value) FROM cycle_values WHERE vertex = 10 AND value = '-5/4'";
+    assert_eq!(query(&sandbox, sql)[0]["max(value)"], "-5/4");
+}
+
+#[test]
+fn poset_lookups_agree_with_scans() {
+    let sandbox = Sandbox::new();
+    sandbox.write("order.txt", "\"a, b\" < c\nd < c\nd < e\n");
+    for (number, poset) in
+        ["divisors 10..30", "chains 2x2x3", "boolean 3", "file order.txt"].iter().enumerate()
+    {
+        sandbox.ok(&format!("run poset --{poset} --name p{number}"));
+        check_tables(&sandbox, &format!("p{number}"));
+    }
+    let all = "SELECT position FROM poset_positions UNION VALUES (''), ('{}'), ('{2,4}'), ('\"')";
+    check_lookups(&sandbox, "poset_positions", &["position"], all);
+    check_lookups(&sandbox, "poset_positions", &["n"], "VALUES (12), (31), (18.0), ('x')");
+    check_lookups(&sandbox, "poset_positions", &["n", "position"], "VALUES (12, '{4,6}')");
+}

@@ -5,9 +5,11 @@ mod board;
 mod census;
 mod elements;
 mod error;
+mod figure;
 mod index;
 mod kernel;
 mod layout;
+mod lookup;
 mod method;
 mod numbers;
 mod order;
@@ -25,7 +27,10 @@ mod words;
 
 use std::collections::HashSet;
 
-use nimgrid_shared::{Inputs, PartSpec, Registry, Results, RowSink, Search, SearchError, Table};
+use nimgrid_shared::figure::Figure;
+use nimgrid_shared::{
+    Inputs, Keys, PartSpec, Registry, Results, RowSink, Search, SearchError, Table,
+};
 use serde::{Deserialize, Serialize};
 
 use self::census::MOST_POSITIONS;
@@ -179,5 +184,26 @@ impl Search for Poset {
         sink: &mut RowSink<'_>,
     ) -> Result<(), SearchError> {
         tables::rows(self, table, results, sink)
+    }
+
+    fn rows_with(
+        &self,
+        table: &str,
+        keys: &Keys,
+        results: &dyn Results,
+        sink: &mut RowSink<'_>,
+    ) -> Result<(), SearchError> {
+        match table {
+            "positions" => lookup::positions(self, keys, results, sink),
+            _ => self.rows(table, results, sink),
+        }
+    }
+
+    fn figure(&self, results: &dyn Results) -> Result<Option<Figure>, SearchError> {
+        if self.is_range() {
+            figure::of_range(self, results)
+        } else {
+            figure::of_poset(self, results)
+        }
     }
 }

@@ -43,7 +43,7 @@ pub(super) struct Factored {
 }
 
 impl Factored {
-    fn of(number: u64) -> Self {
+    pub fn of(number: u64) -> Self {
         Self { value: number.into(), powers: primes::powers(number) }
     }
 

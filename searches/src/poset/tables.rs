@@ -2,12 +2,12 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use nimgrid_shared::{Results, Row, RowSink, SearchError, Table, Value, row};
+use nimgrid_shared::{ColumnKind, Results, Row, RowSink, SearchError, Table, Value, row};
 
 use super::Poset;
 use super::board::Board;
 use super::elements::Elements;
-use super::method::{Method, Summary};
+use super::method::{Analysis, Method, Summary};
 use super::numbers::Numbers;
 use super::order::{Order, Shape};
 use super::source::Source;
@@ -49,7 +49,11 @@ pub(super) fn of(search: &Poset) -> Vec<Table> {
         ("g_ab", "the value of the position in the game of pn"),
     ];
     let extension = search.extend.then(|| Table::new("extension", &extension));
-    let others = [Table::new("summary", &summary), Table::new("positions", &positions)];
+    let others = [
+        Table::new("summary", &summary),
+        Table::new("positions", &positions).with_keys(&["n", "position"]),
+    ]
+    .map(|table| table.with_kind(ColumnKind::Name, &["moves", "exponents"]));
     extension.into_iter().chain(others).collect()
 }
 
@@ -92,7 +96,7 @@ pub(super) fn rows(
     }
 }
 
-fn finished(
+pub(super) fn finished(
     search: &Poset,
     shape: &Shape,
     results: &dyn Results,
@@ -161,7 +165,7 @@ fn each_batch(
     Ok(())
 }
 
-fn positions(
+pub(super) fn positions(
     board: &Board,
     method: &Method,
     results: &dyn Results,
@@ -169,16 +173,21 @@ fn positions(
 ) -> Result<(), SearchError> {
     let (order, reader) = (&board.order, method.reader(results)?);
     each_batch(order, BATCH / order.size().pow(2), |batch| {
-        batch.iter().zip(reader.analyse(order, batch)?).try_for_each(|(position, analysis)| {
-            sink(row![
-                board.write_position(position),
-                analysis.verdict.grundy,
-                analysis.winning.len(),
-                board.write_moves(&analysis.winning),
-                analysis.verdict.outcome(),
-            ])
-        })
+        batch
+            .iter()
+            .zip(reader.analyse(order, batch)?)
+            .try_for_each(|(position, analysis)| sink(position_row(board, position, &analysis)))
     })
+}
+
+pub(super) fn position_row(board: &Board, position: &Elements, analysis: &Analysis) -> Row {
+    row![
+        board.write_position(position),
+        analysis.verdict.grundy,
+        analysis.winning.len(),
+        board.write_moves(&analysis.winning),
+        analysis.verdict.outcome(),
+    ]
 }
 
 /// The new prime's chain is the last, so element x of the small poset is 2x and 2x + 1 of `large`.
