@@ -6,7 +6,7 @@ From the root of the checkout:
     mkdir stubs
     python -m grpc_tools.protoc -I proto --python_out=stubs --grpc_python_out=stubs \\
         proto/nimgrid/v1/*.proto
-    PYTHONPATH=stubs python examples/python/read_results.py nimgrid-store/access.json \\
+    PYTHONPATH=stubs python examples/python/read_results.py nimgrid-store/reader-access.json \\
         'SELECT max_move, period, moves FROM periods_records'
 """
 
@@ -37,10 +37,18 @@ def cell(value: jobs_pb2.Value) -> int | float | str | None:
 class Store:
     """The coordinator that an access file names."""
 
-    def __init__(self, access_file: Path) -> None:
+    def __init__(self, access_file: Path, tls_name: str = "nimgrid") -> None:
         access = json.loads(access_file.read_bytes())
-        options = [("grpc.enable_http_proxy", 0), ("grpc.max_receive_message_length", 40 << 20)]
-        self._channel = grpc.insecure_channel(access["address"], options)
+        options = [
+            ("grpc.enable_http_proxy", 0),
+            ("grpc.max_receive_message_length", 40 << 20),
+            ("grpc.ssl_target_name_override", tls_name),
+        ]
+        if "certificate" in access:
+            trusted = grpc.ssl_channel_credentials(access["certificate"].encode())
+            self._channel = grpc.secure_channel(access["address"], trusted, options)
+        else:
+            self._channel = grpc.insecure_channel(access["address"], options)
         self._credential = (("authorization", f"Bearer {access['token']}"),)
 
     def jobs(self) -> list[jobs_pb2.Job]:
@@ -64,11 +72,12 @@ class Store:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="Read nimgrid's results over gRPC.")
-    parser.add_argument("access", type=Path, help="the access.json of a running coordinator")
+    parser.add_argument("access", type=Path, help="an access file of a running coordinator")
     parser.add_argument("sql", nargs="?", help="a SELECT; without it, the jobs are listed")
+    parser.add_argument("--tls-name", default="nimgrid", help="the name in a site's certificate")
     arguments = parser.parse_args()
     try:
-        store = Store(arguments.access)
+        store = Store(arguments.access, arguments.tls_name)
     except (OSError, ValueError, KeyError, TypeError) as error:
         sys.exit(f"error: cannot read the access file {arguments.access}: {error}")
     try:

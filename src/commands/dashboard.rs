@@ -1,16 +1,16 @@
 //! `dashboard`, and the flag `--dashboard`.
 
 use std::net::{Ipv4Addr, SocketAddr};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::Result;
 use nimgrid_coordinator::dashboard::{self, Source};
-use nimgrid_coordinator::{Config, Coordinator};
-use nimgrid_proto::{Access, AccessError, Connection, Owner};
+use nimgrid_coordinator::{Config, Coordinator, Tls};
+use nimgrid_proto::{Connection, Owner, Role};
 use nimgrid_shared::Registry;
 use tokio::net::TcpListener;
 use tonic::Status;
-use tonic::transport::server::TcpIncoming;
 
 use super::Context;
 use super::services::stopped_by;
@@ -46,10 +46,7 @@ impl DashboardFlag {
 }
 
 /// A port that will serve the dashboard.
-pub struct Dashboard {
-    listener: TcpListener,
-    address: SocketAddr,
-}
+pub struct Dashboard(TcpListener);
 
 impl Dashboard {
     async fn bind(address: Option<&str>, flag: &str) -> Result<Self> {
@@ -65,22 +62,30 @@ impl Dashboard {
                 TcpListener::bind(&choices[..]).await?
             }
         };
-        Ok(Self { address: listener.local_addr()?, listener })
+        Ok(Self(listener))
     }
 
     /// Serves beside a process that has the store open, until that ends.
-    pub fn serve_beside(self, context: &Context) {
-        self.serve(Target::Access(context.target.access_file()), context);
+    pub fn serve_beside(self, tls: &Tls, context: &Context) -> Result<()> {
+        let file = match &context.target {
+            Target::Store(store) => Role::Admin.path_in(store),
+            Target::Access(file) => file.clone(),
+        };
+        self.serve(Target::Access(file), tls, context)
     }
 
-    fn serve(self, target: Target, context: &Context) {
-        let file = target.access_file();
-        note!("the dashboard is at http://{}/; sign in with {}", self.address, file.display());
-        let connections = TcpIncoming::from(self.listener).with_nodelay(Some(true));
-        tokio::spawn(dashboard::serve(
-            connections,
-            Shown { target, registry: context.registry.clone() },
-        ));
+    fn serve(self, target: Target, tls: &Tls, context: &Context) -> Result<()> {
+        let (store, access_files) = match &context.target {
+            Target::Store(store) => {
+                (Some(&**store), [Role::Reader, Role::Admin].map(|role| role.path_in(store)).into())
+            }
+            Target::Access(file) => (None, vec![file.clone()]),
+        };
+        let file = access_files[0].display().to_string();
+        let shown = Shown { target, access_files, registry: context.registry.clone() };
+        let url = dashboard::start(self.0, tls, store, shown)?;
+        note!("the dashboard is at {url}; sign in with {file}");
+        Ok(())
     }
 }
 
@@ -89,19 +94,20 @@ pub async fn dashboard(args: DashboardArgs, client: &mut Client, context: &Conte
     client.reach().await?;
     client.close().await?;
     let signal = context.signals.next();
-    dashboard.serve(context.target.clone(), context);
+    dashboard.serve(context.target.clone(), &Tls::default(), context)?;
     stopped_by(signal.await)
 }
 
 struct Shown {
     target: Target,
+    access_files: Vec<PathBuf>,
     registry: Arc<Registry>,
 }
 
 #[tonic::async_trait]
 impl Source for Shown {
-    fn access(&self) -> Result<Access, AccessError> {
-        Access::read(&self.target.access_file())
+    fn access_files(&self) -> Vec<PathBuf> {
+        self.access_files.clone()
     }
 
     async fn reach(&self) -> Result<(Connection, Option<Coordinator>), Status> {

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, bail};
 use clap::ArgMatches;
-use nimgrid_coordinator::{free_space, store_exists, store_is_owned};
+use nimgrid_coordinator::{Tls, free_space, store_exists, store_is_owned};
 use nimgrid_proto::Owner;
 use nimgrid_proto::v1::{self, JobState};
 use nimgrid_shared::Estimate;
@@ -42,7 +42,7 @@ pub async fn run(
         Some(_) if job.state() == JobState::Done => {
             note!("the job is done; `nimgrid dashboard` shows it")
         }
-        Some(dashboard) => dashboard.serve_beside(context),
+        Some(dashboard) => dashboard.serve_beside(&Tls::default(), context)?,
         None => {}
     }
     let job = work_on(job, worker, client, context).await?;

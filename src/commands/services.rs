@@ -41,7 +41,7 @@ pub async fn coordinator(args: CoordinatorArgs, context: &Context) -> Result<()>
     };
     let signal = context.signals.next();
     if let Some(dashboard) = dashboard {
-        dashboard.serve_beside(context);
+        dashboard.serve_beside(&config.tls, context)?;
     }
     let with_tls = if access.certificate.is_some() { " with TLS" } else { "" };
     info!("serving {store} at {address}{with_tls}; workers need {}", for_workers.display());

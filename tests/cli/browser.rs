@@ -49,6 +49,8 @@ impl Browser {
         for domain in ["Log", "Network", "Runtime"] {
             browser.call(&format!("{domain}.enable"), json!({}));
         }
+        // A store signs its own certificate.
+        browser.call("Security.setIgnoreCertificateErrors", json!({ "ignore": true }));
         browser.call("Page.navigate", json!({ "url": url }));
         browser
     }

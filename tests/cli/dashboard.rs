@@ -3,7 +3,7 @@
 use std::io::{Read, Write};
 use std::net::{TcpListener, TcpStream};
 
-use nimgrid_proto::Access;
+use nimgrid_proto::{Access, Role};
 
 use crate::browser::Browser;
 use crate::sandbox::{Process, Sandbox};
@@ -11,11 +11,11 @@ use crate::sandbox::{Process, Sandbox};
 /// Waits until a process serves the dashboard, and returns its `HOST:PORT`.
 fn address(process: &Process) -> String {
     process.wait_for_log("sign in with");
-    process.log().split("http://").nth(1).unwrap().split('/').next().unwrap().to_owned()
+    process.log().split("://").nth(1).unwrap().split('/').next().unwrap().to_owned()
 }
 
-fn token(sandbox: &Sandbox) -> String {
-    Access::read(&sandbox.path("nimgrid-store/access.json")).unwrap().token
+fn token(sandbox: &Sandbox, role: Role) -> String {
+    Access::read(&role.path_in(&sandbox.path("nimgrid-store"))).unwrap().token
 }
 
 /// The whole response.
@@ -39,7 +39,7 @@ fn every_page_works_in_chromium() {
     browser.fill("#token", "wrong");
     browser.click("#sign-in button", "Sign in");
     browser.sees("#refusal", "the credential is wrong");
-    browser.fill("#token", &token(&sandbox));
+    browser.fill("#token", &token(&sandbox, Role::Reader));
     browser.click("#sign-in button", "Sign in");
     browser.sees("#jobs", awkward);
     browser.sees("#workers", "No worker");
@@ -99,7 +99,7 @@ fn every_page_works_in_chromium() {
     assert!(complaints.iter().all(is_expected), "{complaints:?}");
     let urls = browser.events("Network.requestWillBeSent", "/request/url");
     assert!(urls.len() > 10 && urls.iter().all(|url| url.contains(&origin)), "{urls:?}");
-    assert!(!(urls.concat() + &coordinator.log()).contains(&token(&sandbox)));
+    assert!(!(urls.concat() + &coordinator.log()).contains(&token(&sandbox, Role::Reader)));
     drop(coordinator);
     browser.sees("#trouble", "Not up to date");
 }
@@ -110,17 +110,20 @@ fn data_needs_the_credential_and_a_store_at_rest_stays_free() {
     sandbox.refuses("dashboard", "there is no store");
     sandbox.ok("run chomp --rows 3 --cols 4 --name bar");
     let dashboard = sandbox.spawn("dashboard");
-    let (address, token) = (address(&dashboard), token(&sandbox));
+    let (address, [admin, worker, token]) =
+        (address(&dashboard), Role::ALL.map(|r| token(&sandbox, r)));
     assert!(address.starts_with("127.0.0.1:"));
     let paths = ["overview", "table?job=bar", "plot?job=bar", "board?job=bar"]
         .map(|p| format!("GET /api/{p}"));
     for request in paths.iter().map(String::as_str).chain(["GET /metrics", "POST /api/query"]) {
-        assert!(fetch(&address, request, &token[1..]).contains(" 401 "), "{request}");
+        assert!(fetch(&address, request, &worker).contains(" 401 "), "{request}");
         assert!(!fetch(&address, request, &token).contains(" 401 "), "{request}");
     }
     assert!(fetch(&address, "GET /api/board?job=bar&position=5", &token).contains("within 3x4"));
     sandbox.ok("run periods --max-move 5");
-    assert!(fetch(&address, "GET /metrics", &token).contains("\nnimgrid_jobs{state=\"done\"} 2\n"));
+    assert!(fetch(&address, "GET /metrics", &admin).contains("\nnimgrid_jobs{state=\"done\"} 2\n"));
+    sandbox.ok("rotate reader");
+    assert!(fetch(&address, "GET /metrics", &token).contains(" 401 "));
 }
 
 #[test]
@@ -131,7 +134,20 @@ fn a_run_serves_metrics() {
     sandbox.refuses(&format!("run periods --max-move 5 --dashboard {port}"), "cannot listen");
     sandbox.refuses("coordinator --dashboard soon", "write a port");
     let run = sandbox.spawn("run --dashboard periods --max-move 40 --threads 1 --name hunt");
-    let metrics = fetch(&address(&run), "GET /metrics", &token(&sandbox));
+    let metrics = fetch(&address(&run), "GET /metrics", &token(&sandbox, Role::Reader));
     let size = format!("nimgrid_job_items{{name=\"hunt\",search=\"periods\"}} {}\n", 1_u64 << 39);
     assert!(metrics.contains(&size), "{metrics}");
+}
+
+#[test]
+fn the_dashboard_works_over_tls() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("run chomp --rows 3 --cols 4 --name bar");
+    let coordinator = sandbox.coordinator("--tls --dashboard 0");
+    let url = format!("https://{}/", address(&coordinator));
+    assert!(coordinator.log().contains(&url));
+    let mut browser = Browser::open(&url);
+    browser.fill("#token", &token(&sandbox, Role::Reader));
+    browser.click("#sign-in button", "Sign in");
+    browser.sees("#jobs", "bar");
 }

@@ -24,8 +24,8 @@ fn the_example_reads_results_through_generated_stubs() {
     assert_eq!(generated.status, Some(0), "{generated:?}");
 
     sandbox.ok("run periods --max-move 6..7 --name hunt");
-    let _coordinator = sandbox.coordinator("");
-    let access = sandbox.path("nimgrid-store/access.json").display().to_string();
+    let coordinator = sandbox.coordinator("");
+    let access = sandbox.path("nimgrid-store/reader-access.json").display().to_string();
     let example =
         |sql: &[&str]| python(&[&["examples/python/read_results.py", &access], sql].concat());
     assert_eq!(example(&[]).stdout, "hunt: periods --max-move 6..7, 100%\n");
@@ -37,4 +37,8 @@ fn the_example_reads_results_through_generated_stubs() {
     );
     let refused = example(&["SELECT * FROM missing"]);
     assert!(refused.status == Some(1) && refused.stderr.contains("no such table"), "{refused:?}");
+
+    drop(coordinator);
+    let _with_tls = sandbox.coordinator("--tls");
+    assert_eq!(example(&["SELECT job FROM jobs"]).stdout, "{'job': 'hunt'}\n");
 }

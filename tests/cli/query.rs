@@ -144,7 +144,8 @@ fn a_running_job_is_partial_and_outlives_runaway_queries() {
     let select =
         "query 'SELECT period, partial FROM periods_records WHERE max_move = 7' --format csv";
     let found = wait_for(|| {
-        let ended = sandbox.spawn(&format!("{select} --access nimgrid-store/access.json")).end();
+        let ended =
+            sandbox.spawn(&format!("{select} --access nimgrid-store/reader-access.json")).end();
         Some(ended).filter(|ended| ended.stdout.lines().count() == 2)
     });
     assert!(found.stdout.ends_with("22,1\n") && found.stderr.contains("hunt is unfinished"));

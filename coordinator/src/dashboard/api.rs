@@ -102,6 +102,7 @@ pub async fn overview(State(visits): State<Arc<Visits>>) -> Reply {
             "size": job.size, "items": job.items, "rate": job.rate, "best": job.best,
             "seconds_left": job.seconds_left, "cpu_seconds": job.cpu_seconds, "parts": job.parts,
             "parts_done": job.parts_done, "submitted": job.submitted, "tables": job.tables,
+            "digest": job.digest,
         })
     };
     let worker = |worker: &v1::Worker| {

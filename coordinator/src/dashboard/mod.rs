@@ -8,22 +8,27 @@ mod metrics;
 mod visit;
 
 use std::io;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Duration;
 
 use axum::Router;
-use axum::extract::{Request, State};
+use axum::extract::connect_info::Connected;
+use axum::extract::{ConnectInfo, Request, State};
 use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
 use axum::middleware::{self, Next};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
+use axum::serve::IncomingStream;
 use nimgrid_proto::Access;
 use subtle::ConstantTimeEq;
-use tokio::io::{AsyncRead, AsyncWrite};
-use tokio_stream::{Stream, StreamExt};
+use tokio::net::TcpListener;
+use tokio_stream::StreamExt;
+use tokio_stream::wrappers::ReceiverStream;
 
 pub use self::visit::Source;
 use self::visit::Visits;
+use crate::security::{self, Identity, Peer, Trust};
+use crate::{CoordinatorError, Tls};
 
 const SCRIPT: &str = "text/javascript; charset=utf-8";
 /// Each file's path, type and content.
@@ -41,15 +46,30 @@ const ASSETS: [(&str, &str, &str); 9] = [
 const POLICY: &str =
     "default-src 'self'; img-src 'self' blob:; form-action 'none'; frame-ancestors 'none'";
 
-/// Answers HTTP on each of `connections`, until it is dropped.
-pub async fn serve<Io>(
-    connections: impl Stream<Item = io::Result<Io>> + Send + Unpin + 'static,
+/// Serves for as long as the process lasts, and returns its URL. Where it needs TLS it shows the
+/// certificate of `store`, or with no store one made for the occasion.
+pub fn start(
+    listener: TcpListener,
+    tls: &Tls,
+    store: Option<&Path>,
     source: impl Source,
-) -> io::Result<()>
-where
-    Io: AsyncRead + AsyncWrite + Send + Unpin + 'static,
-{
-    let visits = Arc::new(Visits::new(source));
+) -> Result<String, CoordinatorError> {
+    let address = listener.local_addr()?;
+    let identity = match (tls, store) {
+        (Tls::Site { certificate, key }, _) => Some(Identity::read(certificate, key)?),
+        (Tls::BeyondLoopback, _) if address.ip().is_loopback() => None,
+        (_, Some(store)) => Some(Identity::of_store(store)?),
+        (_, None) => Some(Identity::of_store(tempfile::tempdir()?.path())?),
+    };
+    let scheme = if identity.is_some() { "https" } else { "http" };
+    let peers = Peers(security::accept(listener, identity.map(|own| own.acceptor)));
+    let pages =
+        router(Arc::new(Visits::new(source))).into_make_service_with_connect_info::<Trust>();
+    tokio::spawn(axum::serve(peers, pages).into_future());
+    Ok(format!("{scheme}://{}/", crate::listener::dialable(address, None)))
+}
+
+fn router(visits: Arc<Visits>) -> Router {
     let mut router = Router::new()
         .route("/api/overview", get(api::overview))
         .route("/api/table", get(api::table))
@@ -61,26 +81,29 @@ where
     for (path, kind, content) in ASSETS {
         router = router.route(path, get(async move || ([(header::CONTENT_TYPE, kind)], content)));
     }
-    let router = router.layer(middleware::map_response(add_policies)).with_state(visits);
-    axum::serve(Accepted(connections), router).await
+    router.layer(middleware::map_response(add_policies)).with_state(visits)
 }
 
-/// Whether a request carries a credential that may read.
-fn may_read(headers: &HeaderMap, access: &Access) -> bool {
+/// Whether a request carries the credential of one of some access files.
+fn may_read(headers: &HeaderMap, access_files: &[PathBuf]) -> bool {
     let given = headers.get(header::AUTHORIZATION).map_or(&[][..], HeaderValue::as_bytes);
-    given.ct_eq(format!("Bearer {}", access.token).as_bytes()).into()
+    let mut known = access_files.iter().filter_map(|file| Access::read(file).ok());
+    known.any(|access| given.ct_eq(format!("Bearer {}", access.token).as_bytes()).into())
 }
 
-async fn guard(State(visits): State<Arc<Visits>>, request: Request, next: Next) -> Response {
-    match visits.source.access() {
-        Ok(access) if may_read(request.headers(), &access) => next.run(request).await,
-        Ok(_) => {
-            let message = "the credential is wrong; use the token in this store's access.json";
-            (StatusCode::UNAUTHORIZED, [(header::WWW_AUTHENTICATE, "Bearer")], message)
-                .into_response()
-        }
-        Err(_) => (StatusCode::SERVICE_UNAVAILABLE, "cannot read the access file").into_response(),
+async fn guard(
+    State(visits): State<Arc<Visits>>,
+    ConnectInfo(trust): ConnectInfo<Trust>,
+    request: Request,
+    next: Next,
+) -> Response {
+    if !may_read(request.headers(), &visits.source.access_files()) {
+        let message = "the credential is wrong; use the access file that the dashboard named";
+        let challenge = [(header::WWW_AUTHENTICATE, "Bearer")];
+        return (StatusCode::UNAUTHORIZED, challenge, message).into_response();
     }
+    trust.grant();
+    next.run(request).await
 }
 
 async fn add_policies(mut response: Response) -> Response {
@@ -95,28 +118,29 @@ async fn add_policies(mut response: Response) -> Response {
     response
 }
 
-/// A stream of connections, as axum takes them.
-struct Accepted<S>(S);
+/// Accepted connections, as axum takes them.
+struct Peers(ReceiverStream<io::Result<Peer>>);
 
-impl<S, Io> axum::serve::Listener for Accepted<S>
-where
-    S: Stream<Item = io::Result<Io>> + Send + Unpin + 'static,
-    Io: AsyncRead + AsyncWrite + Send + Unpin + 'static,
-{
-    type Io = Io;
+impl axum::serve::Listener for Peers {
+    type Io = Peer;
     type Addr = ();
 
-    async fn accept(&mut self) -> (Io, ()) {
-        loop {
-            if let Some(Ok(connection)) = self.0.next().await {
-                return (connection, ());
+    async fn accept(&mut self) -> (Peer, ()) {
+        while let Some(accepted) = self.0.next().await {
+            if let Ok(peer) = accepted {
+                return (peer, ());
             }
-            // The process may be out of file descriptors for a while.
-            tokio::time::sleep(Duration::from_millis(100)).await;
         }
+        std::future::pending().await
     }
 
     fn local_addr(&self) -> io::Result<()> {
         Ok(())
+    }
+}
+
+impl Connected<IncomingStream<'_, Peers>> for Trust {
+    fn connect_info(stream: IncomingStream<'_, Peers>) -> Self {
+        tonic::transport::server::Connected::connect_info(stream.io())
     }
 }

@@ -2,9 +2,10 @@
 //! not keep `nimgrid run` from a store at rest.
 
 use std::error::Error;
+use std::path::PathBuf;
 use std::sync::{Arc, Weak};
 
-use nimgrid_proto::{Access, AccessError, Connection};
+use nimgrid_proto::Connection;
 use tokio::sync::Mutex;
 use tonic::{Code, Status};
 
@@ -16,8 +17,8 @@ const TRIES: usize = 3;
 /// The store that a dashboard shows.
 #[tonic::async_trait]
 pub trait Source: Send + Sync + 'static {
-    /// What its access file says now.
-    fn access(&self) -> Result<Access, AccessError>;
+    /// The files whose credentials may see it. They are read anew for each request.
+    fn access_files(&self) -> Vec<PathBuf>;
 
     /// Dials its owner, which may be a coordinator started for the purpose.
     async fn reach(&self) -> Result<(Connection, Option<Coordinator>), Status>;

@@ -69,7 +69,7 @@ fn allows(role: Role, method: &str) -> bool {
         (Role::Reader, Some("Jobs")) => {
             ["ListJobs", "GetJob", "WatchJob", "ReadTable", "ListWorkers"].contains(&call)
         }
-        (Role::Reader, Some(service)) => service == "Parts",
+        (Role::Reader, Some(service)) => service == "Parts" || service == "Queries",
     }
 }
 

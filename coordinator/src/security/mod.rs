@@ -7,7 +7,7 @@ mod tls;
 
 pub use self::credentials::{Credentials, Pass};
 pub use self::gate::{Gate, Method};
-pub use self::peers::accept;
+pub use self::peers::{Peer, Trust, accept};
 pub use self::tls::{Identity, Tls, TlsError};
 
 /// A number that nobody can guess.

@@ -9,11 +9,9 @@ use tokio::sync::{Semaphore, mpsc};
 use tokio_stream::wrappers::ReceiverStream;
 use tonic::{Request, Response, Status};
 
-use super::{Service, Stream, status_of};
+use super::{Reply, Service, Stream, status_of};
 use crate::plot;
 use crate::sql::{self, Batch, Catalog, Patience, QueryError};
-
-type Reply<T> = Result<Response<T>, Status>;
 
 const MOST_QUERIES: usize = 16;
 /// Like SQLite's limit on memory, this is for the whole process.

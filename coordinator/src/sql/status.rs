@@ -33,6 +33,11 @@ const OF_JOBS: &[Fact<v1::Job>] = &[
     ("cpu_seconds", "the CPU time of the units that counted", |job| rounded(job.cpu_seconds)),
     ("parts", "how many parts it has", |job| job.parts.into()),
     ("parts_done", "how many of them are finished", |job| job.parts_done.into()),
+    ("priority", "jobs of higher priority get workers first", |job| job.priority.into()),
+    ("digest", "a hash of its results, once it is done", |job| {
+        Some(&*job.digest).filter(|digest| !digest.is_empty()).into()
+    }),
+    ("version", "the release of nimgrid that took it", |job| text(&job.version)),
     ("tables", "the names of its tables", |job| job.tables.join(" ").into()),
     ("submitted", "when it was first submitted, in UTC", |job| {
         humantime::format_rfc3339(UNIX_EPOCH + Duration::from_secs(job.submitted))

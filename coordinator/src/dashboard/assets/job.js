@@ -14,7 +14,7 @@ function summary(job) {
     ["Best so far", job.best],
     ["Note", job.note],
     ["Submitted", new Date(job.submitted * 1000).toLocaleString([], { dateStyle: "medium", timeStyle: "short" })],
-    ["Id", h("code", { title: job.id }, job.id.slice(0, 12))],
+    ["Digest", job.digest && h("code", { title: job.digest }, job.digest.slice(0, 12))],
   ];
   return [
     h("h1", job.name, state(job)),
@@ -69,7 +69,7 @@ export function jobPage(place, signal) {
       const job = jobs.find((job) => job.name === name);
       results.hidden = !job;
       patch(head, job ? summary(job) : [h("p.error", `No job is called ${name}.`)]);
-      const version = job && `${job.id} ${job.parts_done}`;
+      const version = job && `${job.id} ${job.parts_done} ${job.digest}`;
       if (job && version !== loaded) [plot, board, tables].forEach((card) => card.load(job));
       loaded = version;
     },
