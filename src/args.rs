@@ -9,7 +9,10 @@ use clap::{ArgMatches, Args, CommandFactory, FromArgMatches, Parser, Subcommand}
 use nimgrid_shared::Registry;
 
 use crate::client::Target;
-use crate::commands::{BackupArgs, RotateArgs, VerifyArgs};
+use crate::commands::{
+    BackupArgs, DashboardArgs, DashboardFlag, OutputArgs, PlotArgs, QueryArgs, RotateArgs,
+    VerifyArgs,
+};
 use crate::exit::BadInput;
 use crate::output::Format;
 use crate::request::{JobArgs, check_job_file};
@@ -77,7 +80,18 @@ pub enum Command {
     Delete(JobName),
     /// Print one of a job's tables
     #[command(after_help = example("nimgrid results hunt --table histogram --format csv"))]
-    Results(TableOfJob),
+    Results {
+        #[command(flatten)]
+        of: TableOfJob,
+        #[command(flatten)]
+        output: OutputArgs,
+    },
+    /// Ask about results, jobs and workers in SQL
+    Query(QueryArgs),
+    /// Draw a job's results as SVG
+    Plot(PlotArgs),
+    /// Serve a read-only web page about a store, and Prometheus metrics
+    Dashboard(DashboardArgs),
     /// Check a job's results: their bookkeeping, the plain rules, and a sample solved again
     #[command(after_help = example("nimgrid verify hunt --sample all --repair"))]
     Verify(VerifyArgs),
@@ -96,6 +110,8 @@ pub enum Command {
 pub struct RunArgs {
     #[command(flatten)]
     pub job: JobArgs,
+    #[command(flatten)]
+    pub dashboard: DashboardFlag,
     #[command(flatten)]
     pub resources: Resources,
 }
@@ -135,6 +151,8 @@ pub struct CoordinatorArgs {
     /// That certificate's private key, as PEM
     #[arg(long, value_name = "FILE", requires = "tls_cert")]
     pub tls_key: Option<PathBuf>,
+    #[command(flatten)]
+    pub dashboard: DashboardFlag,
 }
 
 #[derive(Args)]
@@ -216,6 +234,7 @@ impl Cli {
 fn command(registry: &Registry) -> clap::Command {
     let with_searches = |command: clap::Command| {
         (command.subcommands(registry.search_commands()).arg_required_else_help(true))
+            .subcommand_precedence_over_arg(true)
             .subcommand_value_name("SEARCH")
             .subcommand_help_heading("Searches")
     };

@@ -28,7 +28,7 @@ pub async fn list(client: &mut Client, format: Format) -> Result<()> {
     let listed = client.call(async |to| Ok(to.jobs().list_jobs(v1::ListJobsRequest {}).await?));
     let is_shown = |field: &Field| format != Format::Table || BRIEF.contains(&field.name());
     let fields = |job: &v1::Job| job_fields(job).into_iter().filter(is_shown).collect();
-    Ok(print_list(format, &listed.await?.into_inner().jobs, fields)?)
+    print_list(format, &listed.await?.into_inner().jobs, fields)
 }
 
 pub async fn status(client: &mut Client, job: &str, format: Format) -> Result<()> {
@@ -41,7 +41,7 @@ pub async fn status(client: &mut Client, job: &str, format: Format) -> Result<()
         Field::new("kernels", Vec::from_iter(kernels).join(", ")),
         contributors(&job.contributors),
     ]);
-    Ok(print_record(format, fields)?)
+    print_record(format, fields)
 }
 
 pub async fn watch(client: &mut Client, job: &str, format: Format) -> Result<()> {
@@ -88,7 +88,7 @@ pub async fn delete(client: &mut Client, job: &str) -> Result<()> {
 pub async fn workers(client: &mut Client, format: Format) -> Result<()> {
     let listed =
         client.call(async |to| Ok(to.jobs().list_workers(v1::ListWorkersRequest {}).await?));
-    Ok(print_list(format, &listed.await?.into_inner().workers, worker_fields)?)
+    print_list(format, &listed.await?.into_inner().workers, worker_fields)
 }
 
 fn request(job: &str) -> v1::JobRequest {

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, bail};
 use clap::ArgMatches;
-use nimgrid_coordinator::{free_space, store_exists, store_is_owned};
+use nimgrid_coordinator::{Tls, free_space, store_exists, store_is_owned};
 use nimgrid_proto::Owner;
 use nimgrid_proto::v1::{self, JobState};
 use nimgrid_shared::Estimate;
@@ -36,7 +36,15 @@ pub async fn run(
         let free = if store_exists(store)? { None } else { free_space(store) };
         check_fit(&request.total(), worker.memory, free)?;
     }
+    let dashboard = args.dashboard.bind().await?;
     let job = send(&request, client).await?;
+    match dashboard {
+        Some(_) if job.state() == JobState::Done => {
+            note!("the job is done; `nimgrid dashboard` shows it")
+        }
+        Some(dashboard) => dashboard.serve_beside(&Tls::default(), context)?,
+        None => {}
+    }
     let job = work_on(job, worker, client, context).await?;
     results::print(client, &job.name, &request.table, context.format).await
 }
@@ -64,7 +72,7 @@ pub async fn submit(
     }
     let state = Field::new("state", job.state().word());
     let fields = vec![Field::new("name", job.name), Field::new("id", job.id), state];
-    Ok(print_record(context.format, fields)?)
+    print_record(context.format, fields)
 }
 
 pub async fn resume(args: ResumeArgs, client: &mut Client, context: &Context) -> Result<()> {

@@ -1,10 +1,14 @@
 //! What each command does.
 
 mod backup;
+mod dashboard;
 mod dry_run;
+mod export;
 mod jobs;
 mod launch;
 mod lending;
+mod plot;
+mod query;
 mod results;
 mod rotate;
 mod services;
@@ -19,10 +23,14 @@ use nimgrid_proto::Owner;
 use nimgrid_shared::Registry;
 
 pub use self::backup::BackupArgs;
+pub use self::dashboard::{DashboardArgs, DashboardFlag};
+pub use self::export::OutputArgs;
 use self::jobs::Change;
+pub use self::plot::PlotArgs;
+pub use self::query::QueryArgs;
 pub use self::rotate::RotateArgs;
 pub use self::verify::VerifyArgs;
-use crate::args::Command;
+use crate::args::{Command, TableOfJob};
 use crate::client::{Client, Target};
 use crate::output::Format;
 use crate::signals::Signals;
@@ -69,9 +77,14 @@ pub async fn execute(command: Command, matches: &ArgMatches, context: &Context) 
         Command::Backup(args) => backup::backup(args, client).await,
         Command::Rotate(args) => rotate::rotate(args, client).await,
         Command::Delete(of) => jobs::delete(client, &of.job).await,
-        Command::Results(args) => {
-            results::print(client, &args.of.job, &args.table.unwrap_or_default(), format).await
+        Command::Results { of: TableOfJob { of, table }, output } => {
+            let table = table.unwrap_or_default();
+            let print = async |export| results::export(client, &of.job, &table, export).await;
+            output.export(matches, context, print).await
         }
+        Command::Query(args) => query::query(args, matches, client, context).await,
+        Command::Plot(args) => plot::plot(args, client).await,
+        Command::Dashboard(args) => dashboard::dashboard(args, client, context).await,
         Command::Solve => solve::solve(matches, client, context),
     };
     outcome.and(client.close().await)

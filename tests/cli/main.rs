@@ -1,14 +1,19 @@
 //! The real binary, end to end.
 
 mod bad_input;
+mod browser;
 mod chomp;
 mod commands;
 mod cycle;
+mod dashboard;
 mod faults;
 mod hunt;
 mod interruptions;
 mod liar;
+mod plot;
 mod poset;
+mod python;
+mod query;
 mod sandbox;
 mod security;
 mod tournament;
