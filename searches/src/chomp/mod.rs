@@ -11,6 +11,7 @@ mod oracle;
 mod patterns;
 mod pieces;
 mod register;
+mod replay;
 mod rules;
 mod sieve;
 mod solve;

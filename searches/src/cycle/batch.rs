@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use nimgrid_shared::{Estimate, Find, Part, Plan, Results, SearchError, Stage, Unit};
+use nimgrid_shared::{Estimate, Find, Part, Plan, Replay, Results, SearchError, Stage, Unit};
 use serde::{Deserialize, Serialize};
 
 use super::family::{Family, Graphs};
@@ -162,6 +162,15 @@ impl Part for Batch {
             )?;
         }
         Ok(done.survey)
+    }
+
+    fn replay(
+        &self,
+        survey: &Survey,
+        results: &dyn Results,
+        replay: &mut Replay,
+    ) -> Result<(), SearchError> {
+        super::replay::batch(self, survey, results, replay)
     }
 
     fn merge(&self, survey: &mut Survey, other: Survey) {

@@ -14,8 +14,8 @@ mod options;
 mod pace;
 mod paths;
 mod read;
+mod replay;
 mod retrograde;
-#[cfg(test)]
 mod rules;
 mod solution;
 mod solve;
@@ -88,17 +88,18 @@ impl Cycle {
         mut each: impl FnMut(&Graph, &Solution) -> Result<(), SearchError>,
     ) -> Result<(), SearchError> {
         let graphs = self.graphs.open(|id| results.input(id))?;
-        let graph = |instance| {
+        let mut pass_on = |instance, solution: Solution| {
             let mut graph = graphs.get(instance)?;
             self.label.iter().for_each(|label| graph.label.clone_from(label));
-            Ok::<_, SearchError>(graph)
+            solution.check_shape(&graph)?;
+            each(&graph, &solution)
         };
         let Some(line) = self.split().map_or(Ok(Some(None)), |split| results.answer(&split))?
         else {
             return Ok(());
         };
         let Some(batch) = self.batch() else {
-            return line.map_or(Ok(()), |line| each(&graph(0)?, &Solution::FirstCycle(line)));
+            return line.map_or(Ok(()), |line| pass_on(0, Solution::FirstCycle(line)));
         };
         for unit in results.answer(&batch)?.map_or(0..0, |_| 0..batch.units()) {
             for (instance, mut solution) in
@@ -107,7 +108,7 @@ impl Cycle {
                 if let (Solution::Repetition { draw, .. }, Some(line)) = (&mut solution, &line) {
                     *draw = Some(line.clone());
                 }
-                each(&graph(instance)?, &solution)?;
+                pass_on(instance, solution)?;
             }
         }
         Ok(())

@@ -49,6 +49,7 @@ pub fn mean_payoff(
 
 /// Repetition: repeating a position draws. So a player wins only by leaving the other without a
 /// move; this says whether `player` can force that within `moves` moves.
+#[cfg(test)]
 pub fn wins_within(arena: &Arena, player: Player, here: usize, moves: u32) -> bool {
     let wins = |edge| moves > 0 && wins_within(arena, player, arena.after(here, edge), moves - 1);
     if arena.mover(here) == player {

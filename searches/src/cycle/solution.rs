@@ -73,6 +73,30 @@ impl Solution {
         }
     }
 
+    /// Refuses a stored solution that cannot be read together with `graph`.
+    pub fn check_shape(&self, graph: &Graph) -> Result<(), SearchError> {
+        let positions = Arena::new(graph).positions().len();
+        let is_line = |line: &Line| line.edges.iter().all(|&e| (e as usize) < graph.targets.len());
+        let is_mean = |value: &Payoff| match value {
+            Payoff::Finite(mean) => {
+                (1..=positions as i128).contains(mean.denom()) && *mean.numer() != i128::MIN
+            }
+            _ => true,
+        };
+        let fits = match self {
+            Self::FirstCycle(line) => is_line(line),
+            Self::MeanPayoff(proof) => {
+                let potentials = [Player::Max, Player::Min].map(|player| proof.potentials(player));
+                [proof.ranks.len(), proof.choices.len()] == [positions; 2]
+                    && potentials.iter().all(|p| p.len() == positions && !p.contains(&i128::MIN))
+                    && proof.ranks.iter().all(|&rank| (rank as usize) < proof.values.len())
+                    && proof.values.iter().all(is_mean)
+            }
+            Self::Repetition { wins, draw } => wins.len() == positions && draw.iter().all(is_line),
+        };
+        if fits { Ok(()) } else { Err(SearchError::damaged("a solution does not fit its graph")) }
+    }
+
     /// The value at the start, in the user's weights. A drawn game of repetition is worth 0.
     pub fn value(&self, graph: &Graph) -> Payoff {
         let start = Arena::new(graph).start();

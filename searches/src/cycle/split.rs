@@ -8,7 +8,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use nimgrid_shared::{Estimate, Find, Id, Part, PartSpec, Plan, SearchError, Stage, Unit};
+use nimgrid_shared::{
+    Estimate, Find, Id, Part, PartSpec, Plan, Replay, Results, SearchError, Stage, Unit,
+};
 use serde::{Deserialize, Serialize};
 
 use super::family::Family;
@@ -59,6 +61,23 @@ enum Lead {
     Done(Option<Line>),
 }
 
+impl Lead {
+    /// The least and the greatest score that it allows, if there is a game.
+    fn bounds(&self) -> Option<(i128, i128)> {
+        match self {
+            Self::Paused { contest, .. } => Some((contest.inquiry.lower, contest.inquiry.upper)),
+            Self::Done(line) => line.as_ref().map(|line| (line.score, line.score)),
+        }
+    }
+
+    fn contradicts(&self, other: &Self) -> bool {
+        if let (Self::Done(a), Self::Done(b)) = (self, other) {
+            return a != b;
+        }
+        self.bounds().zip(other.bounds()).is_none_or(|(a, b)| a.0.max(b.0) > a.1.min(b.1))
+    }
+}
+
 pub struct Loaded {
     game: Option<PathGame>,
     denominator: i128,
@@ -107,6 +126,8 @@ fn search_leaf(
 impl Part for Split {
     const KIND: &'static str = "cycle/split";
     const VERSION: u32 = 1;
+    /// What a unit finds within its budget depends on what its worker knew.
+    const IS_REPEATABLE: bool = false;
 
     type State = State;
     type Summary = Reports;
@@ -189,12 +210,39 @@ impl Part for Split {
         Ok(Reports { positions: searcher.positions(), news: searcher.news, ..reports })
     }
 
+    fn replay(
+        &self,
+        line: &Option<Line>,
+        results: &dyn Results,
+        replay: &mut Replay,
+    ) -> Result<(), SearchError> {
+        super::replay::split(self, line.as_ref(), results, replay)
+    }
+
     fn merge(&self, reports: &mut Reports, other: Reports) {
         reports.lead = reports.lead.take().or(other.lead);
         reports.findings.extend(other.findings);
         reports.news.merge(other.news);
         reports.positions += other.positions;
         reports.threads.extend(other.threads);
+    }
+
+    fn contradicts(&self, state: &State, a: &Reports, b: &Reports) -> bool {
+        let mut differs = match (&a.lead, &b.lead) {
+            (Some(a), Some(b)) => a.contradicts(b),
+            (a, b) => a.is_some() != b.is_some(),
+        };
+        if let Some(frontier) = &state.contest.frontier {
+            _ = frontier.with(&mut Vec::new(), |leaf, question| {
+                if let [Some(Finding::Bound(a, _)), Some(Finding::Bound(b, _))] =
+                    [a, b].map(|reports| reports.findings.get(&leaf))
+                {
+                    differs |= (*a >= question.threshold) != (*b >= question.threshold);
+                }
+                None
+            });
+        }
+        differs
     }
 
     fn find(&self, state: &State, reports: &Reports) -> Option<Find> {

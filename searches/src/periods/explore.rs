@@ -6,7 +6,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
-use nimgrid_shared::{Estimate, Find, Part, Plan, SearchError, Stage, Unit};
+use nimgrid_shared::{Estimate, Find, Part, Plan, Replay, Results, SearchError, Stage, Unit};
 use oorandom::Rand64;
 use serde::{Deserialize, Serialize};
 
@@ -235,6 +235,10 @@ impl Part for Exploration {
                 Best { open: [slots].into(), unresolved: 1, ..Best::default() }
             }
         })
+    }
+
+    fn replay(&self, best: &Best, _: &dyn Results, replay: &mut Replay) -> Result<(), SearchError> {
+        super::replay::exploration(self, best, replay)
     }
 
     fn merge(&self, best: &mut Best, other: Best) {

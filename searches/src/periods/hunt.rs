@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use nimgrid_shared::{Estimate, Find, Part, Plan, SearchError, Stage, Unit};
+use nimgrid_shared::{Estimate, Find, Part, Plan, Replay, Results, SearchError, Stage, Unit};
 use serde::{Deserialize, Serialize};
 
 use super::cycle::Ending;
@@ -191,6 +191,15 @@ impl Part for Hunt {
         }
         findings.tidy(self.leaders());
         Ok(findings)
+    }
+
+    fn replay(
+        &self,
+        found: &Findings,
+        results: &dyn Results,
+        replay: &mut Replay,
+    ) -> Result<(), SearchError> {
+        super::replay::hunt(self, found, results, replay)
     }
 
     fn merge(&self, findings: &mut Findings, other: Findings) {

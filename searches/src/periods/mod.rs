@@ -24,6 +24,7 @@ mod options;
 mod plan;
 mod question;
 mod quick;
+mod replay;
 mod rules;
 mod solve;
 mod source;

@@ -1,6 +1,6 @@
 //! The part that covers every set with one largest move.
 
-use nimgrid_shared::{Estimate, Find, Part, Plan, SearchError, Stage, Unit};
+use nimgrid_shared::{Estimate, Find, Part, Plan, Replay, Results, SearchError, Stage, Unit};
 use serde::{Deserialize, Serialize};
 
 use super::census::Census;
@@ -96,6 +96,15 @@ impl Part for Sweep {
         // A unit is short enough to start again, so it asks only whether to stop.
         let mut poll = || unit.checkpoint_due().map(drop);
         kernel::census(path, self.unit(index), self.top as usize, &mut poll)
+    }
+
+    fn replay(
+        &self,
+        census: &Census,
+        _: &dyn Results,
+        replay: &mut Replay,
+    ) -> Result<(), SearchError> {
+        super::replay::sweep(self, census, replay)
     }
 
     fn merge(&self, census: &mut Census, other: Census) {

@@ -15,6 +15,7 @@ mod plan;
 mod primes;
 mod ranks;
 mod read;
+mod replay;
 mod rules;
 mod solve;
 mod source;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::{Mutex, OnceLock, PoisonError};
 
-use nimgrid_shared::{Estimate, Part, Plan, SearchError, Stage, Unit};
+use nimgrid_shared::{Estimate, Part, Plan, Replay, Results, SearchError, Stage, Unit};
 use serde::{Deserialize, Serialize};
 
 use super::block::{Draft, Run};
@@ -35,7 +35,7 @@ pub(super) enum Scoring {
 }
 
 impl Scoring {
-    fn play(self) -> Play {
+    pub fn play(self) -> Play {
         if self == Self::Normal { Play::Normal } else { Play::Misere }
     }
 }
@@ -244,6 +244,15 @@ impl Part for Values {
         }
         unit.publish(number.into(), draft.finish())?;
         Ok(report)
+    }
+
+    fn replay(
+        &self,
+        findings: &Findings,
+        results: &dyn Results,
+        replay: &mut Replay,
+    ) -> Result<(), SearchError> {
+        super::replay::values(self, findings, results, replay)
     }
 
     fn merge(&self, report: &mut Report, other: Report) {

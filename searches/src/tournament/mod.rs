@@ -14,6 +14,7 @@ mod line;
 mod plan;
 mod players;
 mod predictors;
+mod replay;
 mod roster;
 mod rules;
 mod solve;

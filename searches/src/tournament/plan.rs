@@ -1,8 +1,9 @@
 //! The one part of a tournament: its stages, and its blocks.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, TryLockError};
+use std::time::Duration;
 
-use nimgrid_shared::{Estimate, Find, Part, Plan, Results, SearchError, Stage, Unit};
+use nimgrid_shared::{Estimate, Find, Part, Plan, Replay, Results, SearchError, Stage, Unit};
 use serde::{Deserialize, Serialize};
 
 use super::findings::Findings;
@@ -91,7 +92,7 @@ impl RoundRobin {
         unit: &mut dyn Unit,
     ) -> Result<Findings, SearchError> {
         let grid = self.grid()?;
-        let roster = &*cached(&cache.roster, || {
+        let roster = &*cached(&cache.roster, unit, |unit| {
             Ok(Roster::new(self.players.sets(|id| unit.input(id))?, grid))
         })?;
         let kernel = Kernel { path, roster, overshoot: self.overshoot, max_steps: self.max_steps };
@@ -112,7 +113,7 @@ impl RoundRobin {
                 }
             }
             Phase::Graph => {
-                let graph = cached(&cache.graph, || Graph::load(path, grid, unit))?;
+                let graph = cached(&cache.graph, unit, |unit| Graph::load(path, grid, unit))?;
                 findings.three_cycles = if index < Graph::corrections(grid) {
                     graph.correction(path, index)
                 } else {
@@ -194,6 +195,15 @@ impl Part for RoundRobin {
         self.solve_on(path, state, index, cache, unit)
     }
 
+    fn replay(
+        &self,
+        findings: &Findings,
+        results: &dyn Results,
+        replay: &mut Replay,
+    ) -> Result<(), SearchError> {
+        super::replay::round_robin(self, findings, results, replay)
+    }
+
     fn merge(&self, findings: &mut Findings, other: Findings) {
         findings.merge(other);
     }
@@ -219,14 +229,23 @@ fn side(players: Players) -> Result<usize, ParameterError> {
     })
 }
 
-/// What `slot` holds, once the first thread to come has made it.
+/// What `slot` holds, once the first thread to come has made it. That can take minutes, so the
+/// others show that they are not stuck.
 fn cached<T>(
     slot: &Mutex<Option<Arc<T>>>,
-    make: impl FnOnce() -> Result<T, SearchError>,
+    unit: &mut dyn Unit,
+    make: impl FnOnce(&mut dyn Unit) -> Result<T, SearchError>,
 ) -> Result<Arc<T>, SearchError> {
-    let mut slot = slot.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut slot = loop {
+        match slot.try_lock() {
+            Ok(slot) => break slot,
+            Err(TryLockError::Poisoned(slot)) => break slot.into_inner(),
+            Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_micros(200)),
+        }
+        unit.checkpoint_due()?;
+    };
     match &*slot {
         Some(value) => Ok(value.clone()),
-        None => Ok(slot.insert(Arc::new(make()?)).clone()),
+        None => Ok(slot.insert(Arc::new(make(unit)?)).clone()),
     }
 }

@@ -9,13 +9,13 @@ mod kernel;
 
 use std::sync::OnceLock;
 
-use nimgrid_shared::{Estimate, Part, Plan, Results, SearchError, Unit};
+use nimgrid_shared::{Estimate, Part, Plan, Replay, Results, SearchError, Unit};
 use serde::{Deserialize, Serialize};
 
 use self::kernel::Kernel;
 use super::board::{Board, BoardError, advance, shapes};
 use super::findings::Findings;
-use super::method::{Verdict, Visit};
+use super::method::{Method, Verdict, Visit};
 use super::pieces::{Piece, Pieces, Progress, Schedule};
 
 const MOST_POSITIONS: u64 = 1_000_000_000_000;
@@ -218,6 +218,15 @@ impl Part for Grundy {
             (pieces, schedule)
         });
         self.solve_piece(pieces, schedule.key(progress, index)?, unit)
+    }
+
+    fn replay(
+        &self,
+        findings: &Findings,
+        results: &dyn Results,
+        replay: &mut Replay,
+    ) -> Result<(), SearchError> {
+        super::replay::board(&Method::Grundy(self.clone()), findings, results, replay)
     }
 
     fn merge(&self, findings: &mut Findings, other: Findings) {

@@ -9,7 +9,7 @@ mod tests;
 
 use std::sync::{Mutex, OnceLock};
 
-use nimgrid_shared::{Estimate, Part, Plan, Results, SearchError, Unit};
+use nimgrid_shared::{Estimate, Part, Plan, Replay, Results, SearchError, Unit};
 use serde::{Deserialize, Serialize};
 
 use self::block::PList;
@@ -17,7 +17,7 @@ use self::kernel::{Scratch, Solve};
 use self::leaves::Leaf;
 use super::board::{Board, BoardError};
 use super::findings::Findings;
-use super::method::{Verdict, Visit};
+use super::method::{Method, Verdict, Visit};
 use super::pieces::{Pieces, Progress, Schedule};
 use super::register::BITS;
 use super::vector::dispatch;
@@ -158,6 +158,15 @@ impl Part for Sieve {
         let path = VectorPath::chosen().map_err(SearchError::bad_input)?;
         let tables = cache.get_or_init(|| self.tables(BITS));
         self.solve_piece(path, tables, tables.schedule.key(progress, index)?, unit)
+    }
+
+    fn replay(
+        &self,
+        findings: &Findings,
+        results: &dyn Results,
+        replay: &mut Replay,
+    ) -> Result<(), SearchError> {
+        super::replay::board(&Method::Sieve(self.clone()), findings, results, replay)
     }
 
     fn merge(&self, findings: &mut Findings, other: Findings) {

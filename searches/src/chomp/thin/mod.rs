@@ -12,14 +12,14 @@ mod tests;
 
 use std::ops::Range;
 
-use nimgrid_shared::{Estimate, Part, Plan, Results, SearchError, Stage, Unit};
+use nimgrid_shared::{Estimate, Part, Plan, Replay, Results, SearchError, Stage, Unit};
 use serde::{Deserialize, Serialize};
 
 use self::kernel::LONGEST_TAIL;
 use self::sweep::Sweep;
 use super::board::{Board, BoardError, Ranks, advance, shapes};
 use super::findings::Findings;
-use super::method::{Verdict, Visit};
+use super::method::{Method, Verdict, Visit};
 use super::vector::dispatch;
 use crate::VectorPath;
 
@@ -206,6 +206,15 @@ impl Part for Thin {
     ) -> Result<Published, SearchError> {
         let path = VectorPath::chosen().map_err(SearchError::bad_input)?;
         dispatch(path, Sweep { thin: self, unit })
+    }
+
+    fn replay(
+        &self,
+        published: &Published,
+        results: &dyn Results,
+        replay: &mut Replay,
+    ) -> Result<(), SearchError> {
+        super::replay::board(&Method::Thin(self.clone()), &published.findings, results, replay)
     }
 
     fn merge(&self, published: &mut Published, other: Published) {
