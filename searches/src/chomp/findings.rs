@@ -32,7 +32,7 @@ pub(super) struct Findings {
 
 impl Findings {
     pub fn merge(&mut self, other: Self) {
-        self.p_positions += other.p_positions;
+        self.p_positions = self.p_positions.saturating_add(other.p_positions);
         self.openings.extend(other.openings);
         self.openings.sort();
         self.rectangles.extend(other.rectangles);

@@ -254,14 +254,14 @@ impl Progress {
     /// What follows this stage.
     pub fn next(mut self, findings: Findings) -> Plan<Self, Findings> {
         self.findings.merge(findings);
-        self.stage += 1;
+        self.stage = self.stage.saturating_add(1);
         self.plan()
     }
 
     fn plan(self) -> Plan<Self, Findings> {
         let Some(&units) = self.units.get(self.stage) else { return Plan::Done(self.findings) };
-        let done = self.units[..self.stage].iter().sum::<u64>() as f64;
-        let all = self.units.iter().sum::<u64>() as f64;
+        let sum = |units: &[u64]| units.iter().map(|&units| units as f64).sum::<f64>();
+        let (done, all) = (sum(&self.units[..self.stage]), sum(&self.units));
         Plan::Stage(Stage { units, progress: done / all..(done + units as f64) / all, state: self })
     }
 }

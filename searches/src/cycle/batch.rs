@@ -75,6 +75,7 @@ impl Batch {
         let Some(game) = self.paths.then(|| self.game.path_game(graph)).flatten() else {
             return Ok(None);
         };
+        done.contest.check(&game)?;
         let table = Table::default();
         let mut searcher = Searcher::new(&game, &table, unit.memory() / 2);
         loop {
@@ -125,6 +126,9 @@ impl Part for Batch {
         let graphs = load(cache, || self.graphs.open(|id| unit.input(id)))?;
         let mut done: Checkpoint =
             unit.resumed().map(|saved| decode(&saved)).transpose()?.unwrap_or_default();
+        if done.solutions.len() >= self.instances_of(index).count() {
+            return Err(SearchError::damaged("a checkpoint does not fit its graphs"));
+        }
         for (count, instance) in self.instances_of(index).skip(done.solutions.len()).enumerate() {
             if count > 0 {
                 self.save(&done, unit)?;

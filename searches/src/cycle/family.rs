@@ -249,6 +249,6 @@ fn random_graph(
             }
         }
     }
-    let label = format!("random {}", instance + 1);
+    let label = format!("random {}", instance.saturating_add(1));
     Graph { label, names: Names::CountedFrom(1), ..Graph::new(vertices as usize, &edges) }
 }

@@ -113,6 +113,7 @@ impl Graph {
         let Some(vertices) = self.first_edge.len().checked_sub(1) else { return false };
         let limit = Self::weight_limit(vertices);
         (self.start as usize) < vertices
+            && self.first_edge[0] == 0
             && self.first_edge.is_sorted()
             && self.first_edge[vertices] as usize == self.targets.len()
             && self.weights.len() == self.targets.len()

@@ -30,7 +30,7 @@ impl Pace {
     }
 
     pub fn threads(&self) -> usize {
-        self.threads[0].max(self.threads[1]).max(LEAST_LANES)
+        self.threads[0].max(self.threads[1]).clamp(LEAST_LANES, MOST_LANES)
     }
 
     pub fn most_lanes(&self) -> usize {
@@ -42,7 +42,8 @@ impl Pace {
         if self.is_probe() {
             self.threads = [0, self.threads[0]];
         }
-        self.stages += u64::from(!self.is_probe() || threads <= self.threads[1]);
+        self.stages =
+            self.stages.saturating_add(u64::from(!self.is_probe() || threads <= self.threads[1]));
         self.threads[0] = self.threads[0].max(threads);
     }
 

@@ -78,9 +78,7 @@ impl Solution {
         let positions = Arena::new(graph).positions().len();
         let is_line = |line: &Line| line.edges.iter().all(|&e| (e as usize) < graph.targets.len());
         let is_mean = |value: &Payoff| match value {
-            Payoff::Finite(mean) => {
-                (1..=positions as i128).contains(mean.denom()) && *mean.numer() != i128::MIN
-            }
+            Payoff::Finite(mean) => *mean.denom() <= positions as i128,
             _ => true,
         };
         let fits = match self {

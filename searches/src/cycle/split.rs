@@ -144,7 +144,7 @@ impl Part for Split {
     }
 
     fn next(&self, mut state: State, mut reports: Reports) -> Plan<State, Option<Line>> {
-        state.pace.positions += reports.positions;
+        state.pace.positions = state.pace.positions.saturating_add(reports.positions);
         state.news = reports.news;
         match reports.lead {
             Some(Lead::Done(line)) => return Plan::Done(line),
@@ -180,6 +180,7 @@ impl Part for Split {
         let Some(game) = game else {
             return Ok(Reports { lead: Some(Lead::Done(None)), ..reports });
         };
+        state.contest.check(game)?;
         let mut searcher = Searcher::new(game, table, unit.memory() / 2);
         let (budget, least) = (budget(game, state.pace.budget()), budget(game, LEAST_BUDGET));
         state.news.tell(table, unit.memory() / 2);
@@ -223,7 +224,7 @@ impl Part for Split {
         reports.lead = reports.lead.take().or(other.lead);
         reports.findings.extend(other.findings);
         reports.news.merge(other.news);
-        reports.positions += other.positions;
+        reports.positions = reports.positions.saturating_add(other.positions);
         reports.threads.extend(other.threads);
     }
 
@@ -259,5 +260,49 @@ impl Part for Split {
             _ => format!("{what} from {} to {}", a.min(b), a.max(b)),
         };
         Some(Find { score: 1, text })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Span;
+    use crate::cycle::family::WeightRange;
+
+    #[test]
+    fn reports_contradict_only_if_no_value_fits_both() {
+        let (vertices, weights) = (Span::new(30, 30).unwrap(), WeightRange::USUAL);
+        let graph = Family::Random { instances: 1, vertices, degree: 3, weights, seed: 0 };
+        let game = PathGame::first_cycle(&graph.open(|_| unreachable!()).unwrap().get(0).unwrap());
+        let (split, mut state) = (Split { game: GameKind::FirstCycle, graph }, State::default());
+        // This leaves the first question open: is the value at least 0?
+        state.contest.advance(&mut Searcher::new(&game, &Table::default(), 0), 0);
+
+        let bound = |bound| {
+            let leaves = 0..state.contest.frontier.as_ref().unwrap().size();
+            let findings = leaves.map(|leaf| (leaf, Finding::Bound(bound, 1))).collect();
+            Reports { findings, ..Reports::default() }
+        };
+        let lead = |lead| Reports { lead: Some(lead), ..Reports::default() };
+        let done = |score, edge| lead(Lead::Done(Some(Line { score, edges: vec![edge] })));
+        let between = |lower, upper| {
+            let mut contest = Contest::default();
+            (contest.inquiry.lower, contest.inquiry.upper) = (lower, upper);
+            lead(Lead::Paused { contest, denominator: 1 })
+        };
+        for (a, b, contradicts) in [
+            (bound(0), bound(7), false),
+            (bound(0), Reports::default(), false),
+            (bound(0), bound(-1), true),
+            (between(1, 5), between(5, 9), false),
+            (between(1, 5), between(6, 9), true),
+            (between(1, 5), done(5, 0), false),
+            (between(1, 5), done(6, 0), true),
+            (between(1, 5), lead(Lead::Done(None)), true),
+            (done(5, 0), done(5, 1), true),
+            (done(5, 0), Reports::default(), true),
+        ] {
+            assert_eq!(split.contradicts(&state, &a, &b), contradicts);
+        }
     }
 }

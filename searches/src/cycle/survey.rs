@@ -31,14 +31,14 @@ pub struct Disagreement {
 impl Survey {
     pub fn count(&mut self, value: Payoff, instances: u64, first: u64) {
         let entry = self.spread.entry(value).or_insert((0, first));
-        *entry = (entry.0 + instances, entry.1.min(first));
+        *entry = (entry.0.saturating_add(instances), entry.1.min(first));
         if self.spread.len() > VALUES {
             self.spread.pop_last();
         }
     }
 
     pub fn disagree(&mut self, instances: u64, examples: impl IntoIterator<Item = Disagreement>) {
-        self.disagreeing += instances;
+        self.disagreeing = self.disagreeing.saturating_add(instances);
         self.examples.extend(examples);
         self.examples.sort_unstable();
         self.examples.truncate(EXAMPLES);

@@ -4,7 +4,8 @@ use std::fmt;
 use std::ops::Not;
 
 use num_rational::Ratio;
-use serde::{Deserialize, Serialize};
+use serde::de::Error;
+use serde::{Deserialize, Deserializer, Serialize};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Player {
@@ -52,8 +53,15 @@ pub type Fraction = Ratio<i128>;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Payoff {
     MaxIsStuck,
-    Finite(Fraction),
+    Finite(#[serde(deserialize_with = "read_fraction")] Fraction),
     MinIsStuck,
+}
+
+/// Refuses a fraction that comparing or negating could overflow with.
+fn read_fraction<'de, D: Deserializer<'de>>(from: D) -> Result<Fraction, D::Error> {
+    let fraction = Fraction::deserialize(from)?;
+    let is_sound = *fraction.denom() > 0 && *fraction.numer() != i128::MIN;
+    if is_sound { Ok(fraction) } else { Err(D::Error::custom("a fraction is out of range")) }
 }
 
 impl Payoff {

@@ -53,7 +53,8 @@ impl Census {
     /// Adds the census of other sets, and keeps `top` leaders.
     pub fn merge(&mut self, other: Self, top: usize) {
         for (period, sets) in other.histogram {
-            *self.histogram.entry(period).or_default() += sets;
+            let count = self.histogram.entry(period).or_default();
+            *count = count.saturating_add(sets);
         }
         self.leaders.extend(other.leaders);
         self.leaders.sort_by_key(Leader::rank);
@@ -61,7 +62,7 @@ impl Census {
     }
 
     pub fn sets(&self) -> u128 {
-        self.histogram.values().sum()
+        self.histogram.values().copied().fold(0, u128::saturating_add)
     }
 }
 

@@ -21,6 +21,8 @@ const CHUNK: u64 = 512;
 const SLICE: u64 = 1 << 18;
 /// Only the nim-values of huge sets have larger trails. They go without checkpoints.
 const CHECKPOINT_BYTES: usize = 15 << 20;
+/// No bound lets a search play this many words.
+const MOST_WORDS: u64 = 1 << 55;
 
 /// The least `period` and `preperiod` with f(n + period) = f(n) for all n from `preperiod` on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -36,7 +38,7 @@ impl Cycle {
         sequence: Sequence,
         max_steps: u64,
     ) -> Result<Option<Self>, ParameterError> {
-        let mut chase = Chase::new(rules, sequence, max_steps, None)?;
+        let mut chase = Chase::new(rules, sequence, max_steps)?;
         while chase.advance() {}
         Ok(chase.phase.cycle(max_steps))
     }
@@ -73,7 +75,10 @@ pub fn follow(
 ) -> Result<Ending, SearchError> {
     let resumed = unit.resumed();
     let trail = resumed.as_deref().or(trail).map(postcard::from_bytes).transpose();
-    let mut chase = Chase::new(rules, sequence, max_steps, trail.map_err(SearchError::damaged)?)?;
+    let mut chase = Chase::new(rules, sequence, max_steps)?;
+    if let Some((phase, marks)) = trail.map_err(SearchError::damaged)? {
+        chase.resume(phase, marks)?;
+    }
     if chase.advance() {
         let key = (rules.moves.moves(), rules.overshoot, sequence);
         let key = postcard::to_stdvec(&key).map_err(SearchError::failed)?;
@@ -135,18 +140,41 @@ struct Chase<'a> {
 }
 
 impl<'a> Chase<'a> {
-    fn new(
-        rules: &'a Rules,
-        sequence: Sequence,
-        max_steps: u64,
-        trail: Option<(Phase, Vec<Tape>)>,
-    ) -> Result<Self, ParameterError> {
+    fn new(rules: &'a Rules, sequence: Sequence, max_steps: u64) -> Result<Self, ParameterError> {
         let player = Player::new(rules, sequence)?;
         let first_stride = (player.window() + 1).next_power_of_two().max(8);
-        let start = || (Phase::Period { tape: player.blank(), stride: first_stride }, Vec::new());
-        let (phase, marks) = trail.unwrap_or_else(start);
-        let marks = Marks::new(player.window(), marks);
+        let phase = Phase::Period { tape: player.blank(), stride: first_stride };
+        let marks = Marks::new(player.window(), []);
         Ok(Self { player, max_steps, phase, marks, first_stride })
+    }
+
+    /// Goes on from a trail, if it can be one of this set.
+    fn resume(&mut self, phase: Phase, marks: Vec<Tape>) -> Result<(), SearchError> {
+        let plays = |tape: &Tape| tape.end <= MOST_WORDS && self.player.fits(tape);
+        let is_cycle = |cycle: &Cycle| {
+            cycle.period > 0 && cycle.period.max(cycle.preperiod) / WORD <= MOST_WORDS
+        };
+        let fits = match &phase {
+            Phase::Period { tape, stride } => {
+                let is_behind = |mark: &Tape| (self.first_stride..=tape.end).contains(&mark.end);
+                plays(tape)
+                    && (self.first_stride..=MOST_WORDS).contains(stride)
+                    && marks.iter().all(|mark| plays(mark) && is_behind(mark))
+            }
+            Phase::Preperiod { behind, ahead, cycle } => {
+                marks.is_empty()
+                    && plays(behind)
+                    && plays(ahead)
+                    && is_cycle(cycle)
+                    && ahead.end <= behind.end + cycle.period / WORD + 1
+            }
+            Phase::Found(cycle) => marks.is_empty() && is_cycle(cycle),
+        };
+        if !fits {
+            return Err(SearchError::damaged("a trail does not fit its set"));
+        }
+        (self.phase, self.marks) = (phase, Marks::new(self.player.window(), marks));
+        Ok(())
     }
 
     fn trail(&self) -> Result<Vec<u8>, SearchError> {

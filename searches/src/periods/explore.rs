@@ -76,7 +76,7 @@ impl Best {
 impl Exploration {
     fn round(&self, round: u32, best: Best) -> Plan<(u32, Best), Best> {
         let Schedule { rounds, samples, .. } = self.schedule;
-        if round == rounds {
+        if round >= rounds {
             return Plan::Done(best);
         }
         let share = |round| f64::from(round) / f64::from(rounds);
@@ -215,7 +215,7 @@ impl Part for Exploration {
 
     fn next(&self, (round, mut best): (u32, Best), found: Best) -> Plan<(u32, Best), Best> {
         self.merge(&mut best, found);
-        self.round(round + 1, best)
+        self.round(round.saturating_add(1), best)
     }
 
     fn solve(
@@ -225,6 +225,11 @@ impl Part for Exploration {
         (): &(),
         unit: &mut dyn Unit,
     ) -> Result<Best, SearchError> {
+        let parents =
+            best.open.iter().take(PARENTS).map(Vec::as_slice).chain(best.solved().map(|(s, _)| s));
+        if parents.take(2 * PARENTS).flatten().any(|&slot| slot >= self.space.slots()) {
+            return Err(SearchError::damaged("an exploration's best sets are not in its space"));
+        }
         let slots = self.candidate(*round, index, best);
         let moves = self.space.set_of(&slots).map_err(SearchError::failed)?;
         Ok(match self.question.follow(moves, None, unit)? {
@@ -250,7 +255,7 @@ impl Part for Exploration {
         }
         keep_first(&mut best.solved, other.solved, self.top);
         keep_first(&mut best.open, other.open, self.top);
-        best.unresolved += other.unresolved;
+        best.unresolved = best.unresolved.saturating_add(other.unresolved);
     }
 
     fn find(&self, (_, best): &(u32, Best), found: &Best) -> Option<Find> {

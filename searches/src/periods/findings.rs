@@ -56,10 +56,11 @@ impl Findings {
     /// Adds the findings of other sets, and keeps `top` leaders.
     pub fn merge(&mut self, other: Self, top: usize) {
         for (period, sets) in other.histogram {
-            *self.histogram.entry(period).or_default() += sets;
+            let count = self.histogram.entry(period).or_default();
+            *count = count.saturating_add(sets);
         }
         self.leaders.extend(other.leaders);
-        self.unresolved += other.unresolved;
+        self.unresolved = self.unresolved.saturating_add(other.unresolved);
         self.open.extend(other.open);
         self.long.extend(other.long);
         self.tidy(top);
@@ -75,7 +76,7 @@ impl Findings {
         self.open.truncate(LIST_LIMIT);
         let mut bytes = 0;
         for set in &mut self.open {
-            bytes += set.bytes;
+            bytes = set.bytes.saturating_add(bytes);
             set.trail.take_if(|_| bytes > TRAIL_BYTES);
         }
     }

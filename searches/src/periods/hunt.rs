@@ -67,7 +67,9 @@ impl Hunt {
     /// How much of the part is done, once this share of `wave` is.
     fn progress(&self, wave: &Range<u64>, share: f64) -> f64 {
         let ranks = self.source.ranks();
-        let done = (wave.start - ranks.start) as f64 + share * (wave.end - wave.start) as f64;
+        let [before, own] =
+            [ranks.start..wave.start, wave.clone()].map(|r| r.end.saturating_sub(r.start) as f64);
+        let done = before + share * own;
         done / (ranks.end - ranks.start) as f64
     }
 
@@ -155,7 +157,7 @@ impl Part for Hunt {
 
     fn next(&self, state: State, mut summary: Findings) -> Plan<State, Findings> {
         let State { mut found, wave, long } = state;
-        let sets = wave.end - wave.start;
+        let sets = wave.end.saturating_sub(wave.start);
         if summary.has_too_many_long() {
             return self.quick_pass(found, wave.start, (sets / 16).max(LIST_LIMIT as u64));
         }
@@ -174,12 +176,18 @@ impl Part for Hunt {
         (): &(),
         unit: &mut dyn Unit,
     ) -> Result<Findings, SearchError> {
+        let (ranks, misfit) =
+            (self.source.ranks(), || SearchError::damaged("a hunt has no such unit"));
         let Some(long) = long else {
-            let first = wave.start + index * self.sets_per_unit();
+            let first = wave.start.saturating_add(index * self.sets_per_unit());
             let end = wave.end.min(first.saturating_add(self.sets_per_unit()));
+            if first < ranks.start || first >= end || end > ranks.end {
+                return Err(misfit());
+            }
             return quick::pass(self, first..end, unit);
         };
-        let OpenSet { rank, trail, .. } = &long[index as usize];
+        let OpenSet { rank, trail, .. } =
+            long.get(index as usize).filter(|set| ranks.contains(&set.rank)).ok_or_else(misfit)?;
         let moves = self.source.open(|input| unit.input(input))?.get(*rank)?;
         let ending = self.question.follow(moves, trail.as_deref(), unit)?;
         let mut findings = Findings::default();
@@ -215,7 +223,7 @@ impl Part for Hunt {
         let &(rank, cycle) = leaders.max_by_key(|(_, cycle)| cycle.period)?;
         let set = match self.source {
             Source::Space(space) => space.set(rank).ok()?.to_string(),
-            Source::List { .. } => format!("set {} of the list", rank + 1),
+            Source::List { .. } => format!("set {} of the list", rank.saturating_add(1)),
         };
         Some(longest(cycle.period, set))
     }

@@ -37,8 +37,11 @@ pub fn pass(hunt: &Hunt, ranks: Range<u64>, unit: &mut dyn Unit) -> Result<Findi
     let size = ranks.end - ranks.start;
     let mut pass = match unit.resumed() {
         Some(checkpoint) => postcard::from_bytes(&checkpoint).map_err(SearchError::damaged)?,
-        None => Pass { ranks, ..Pass::default() },
+        None => Pass { ranks: ranks.clone(), ..Pass::default() },
     };
+    if !pass.fits(ranks) {
+        return Err(SearchError::damaged("a checkpoint does not fit its sets"));
+    }
     while !pass.ranks.is_empty() || !pass.stragglers.is_empty() {
         if let Some(space) = hunt.source.narrow_space().filter(|_| pass.stragglers.is_empty()) {
             pass.play_batch(hunt, space)?;
@@ -83,6 +86,16 @@ fn lane_steps(question: Question) -> u32 {
 }
 
 impl Pass {
+    fn fits(&self, ranks: Range<u64>) -> bool {
+        let mut named = self.stragglers.iter().chain(self.contenders.iter().map(|(_, rank)| rank));
+        let mut counts =
+            self.findings.histogram.values().copied().chain([self.findings.unresolved.into()]);
+        self.ranks.end == ranks.end
+            && (ranks.start..=ranks.end).contains(&self.ranks.start)
+            && named.all(|rank| ranks.contains(rank))
+            && counts.all(|sets| sets <= u128::from(ranks.end - ranks.start))
+    }
+
     fn play_batch(&mut self, hunt: &Hunt, space: Space) -> Result<(), SearchError> {
         let ranks = self.ranks.start..self.ranks.end.min(self.ranks.start + BATCH);
         self.ranks.start = ranks.end;

@@ -60,8 +60,9 @@ impl Space {
 
     /// The set with these slots.
     pub fn set_of(self, slots: &[u32]) -> Result<MoveSet, MoveSetError> {
-        let upper = slots.iter().map(|slot| self.max_move - self.slots() + slot);
-        let mirrored = upper.clone().filter(|_| self.symmetric).map(|s| self.max_move - s);
+        let upper = slots.iter().map(|slot| slot.saturating_add(self.max_move - self.slots()));
+        let mirrored =
+            upper.clone().filter(|_| self.symmetric).map(|s| self.max_move.saturating_sub(s));
         MoveSet::new(upper.chain(mirrored).chain([self.max_move]))
     }
 

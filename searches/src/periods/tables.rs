@@ -100,7 +100,8 @@ impl Standings {
         match table {
             "records" => {
                 let holders = histogram.last_key_value().map_or(0, |(_, &sets)| sets);
-                let sum: u128 = histogram.iter().map(|(&p, sets)| u128::from(p) * sets).sum();
+                let terms = histogram.iter().map(|(&p, sets)| sets.saturating_mul(p.into()));
+                let sum = terms.fold(0, u128::saturating_add);
                 vec![row![
                     max_move, sets, period, preperiod, moves, holders, sum, exponent, unresolved
                 ]]

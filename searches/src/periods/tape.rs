@@ -119,6 +119,12 @@ impl<'a> Player<'a> {
         tape
     }
 
+    /// Whether a tape that was read back can be played on.
+    pub fn fits(&self, tape: &Tape) -> bool {
+        let words = tape.planes.first().map_or(0, Vec::len);
+        words >= self.kept() && tape.planes.iter().all(|plane| plane.len() == words)
+    }
+
     /// Forgets all but the last window of `tape` and two more words.
     pub fn trim(&self, tape: &mut Tape) {
         for plane in &mut tape.planes {

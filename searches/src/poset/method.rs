@@ -153,6 +153,9 @@ impl Method {
             Solver::General(part) => {
                 let Some(findings) = results.answer(part)? else { return Ok(None) };
                 let value = findings.value.ok_or(SearchError::damaged("a poset has no value"))?;
+                if findings.openings.iter().any(|&x| x as usize >= order.size()) {
+                    return Err(SearchError::damaged("an opening is no element of its poset"));
+                }
                 let winning = findings.openings.iter().map(|&x| x as usize).collect();
                 let verdict = self.reading.verdict(value.into());
                 (findings.p_positions, Analysis { verdict, winning })

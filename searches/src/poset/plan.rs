@@ -63,7 +63,7 @@ pub(super) struct Findings {
 
 impl Findings {
     fn merge(&mut self, other: Self) {
-        self.p_positions += other.p_positions;
+        self.p_positions = self.p_positions.saturating_add(other.p_positions);
         self.value = self.value.or(other.value);
         self.openings.extend(other.openings);
         self.openings.sort_unstable();
@@ -206,7 +206,11 @@ impl Part for Values {
         };
         let all = report.stages[report.stages.len() - 1].1 as f64;
         let progress = before as f64 / all..after as f64 / all;
-        Plan::Stage(Stage { units: end - first, state: Progress { first, report }, progress })
+        Plan::Stage(Stage {
+            units: end.saturating_sub(first),
+            state: Progress { first, report },
+            progress,
+        })
     }
 
     fn solve(
@@ -217,7 +221,11 @@ impl Part for Values {
         unit: &mut dyn Unit,
     ) -> Result<Report, SearchError> {
         let index = cache.index.get_or_init(|| self.index()).as_ref().map_err(Clone::clone)?;
-        let number = (progress.first + unit_index) as u32;
+        let number = progress.first.saturating_add(unit_index);
+        if number >= index.layout.pieces.len() as u64 {
+            return Err(SearchError::damaged("the poset has no such piece"));
+        }
+        let number = number as u32;
         let path = VectorPath::chosen().map_err(SearchError::bad_input)?;
         let kernels = || cache.kernels.lock().unwrap_or_else(PoisonError::into_inner);
         let mut kernel = kernels().pop().unwrap_or_default();

@@ -52,17 +52,17 @@ impl Findings {
     }
 
     pub fn merge(&mut self, other: Self) {
-        self.weak += other.weak;
-        self.fair += other.fair;
-        self.impartial += other.impartial;
+        self.weak = self.weak.saturating_add(other.weak);
+        self.fair = self.fair.saturating_add(other.fair);
+        self.impartial = self.impartial.saturating_add(other.impartial);
         self.predictors.iter_mut().zip(other.predictors).for_each(|(own, other)| own.merge(other));
         other.records.into_iter().for_each(|(max_move, record)| self.add_record(max_move, record));
         self.preperiods.extend(other.preperiods);
-        self.three_cycles += other.three_cycles;
+        self.three_cycles = self.three_cycles.saturating_add(other.three_cycles);
     }
 
     pub fn unresolved(&self) -> u64 {
-        self.records.values().map(|record| record.unresolved).sum()
+        self.records.values().map(|record| record.unresolved).fold(0, u64::saturating_add)
     }
 
     /// The longest period of all, and the least largest move of a pair with it.
@@ -76,6 +76,6 @@ impl Findings {
         let record = self.records.entry(max_move).or_default();
         let both = record.longest.into_iter().chain(other.longest);
         record.longest = both.max_by_key(|&(period, pair)| (period, Reverse(pair)));
-        record.unresolved += other.unresolved;
+        record.unresolved = record.unresolved.saturating_add(other.unresolved);
     }
 }

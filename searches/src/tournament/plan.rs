@@ -98,6 +98,9 @@ impl RoundRobin {
         let kernel = Kernel { path, roster, overshoot: self.overshoot, max_steps: self.max_steps };
         let mut findings = Findings::default();
         match phase {
+            Phase::Play if index >= grid.tiles() => {
+                return Err(SearchError::damaged(NoSuchUnit(index)));
+            }
             Phase::Play => {
                 let place = grid.place(index);
                 let played = kernel.play(place, unit)?;
@@ -109,6 +112,9 @@ impl RoundRobin {
                 let record = earlier.records.iter().nth(index as usize);
                 let (&max_move, record) = record.ok_or(SearchError::damaged(NoSuchUnit(index)))?;
                 if let Some((period, pair)) = record.longest {
+                    if pair.left.max(pair.right) >= grid.players {
+                        return Err(SearchError::damaged(NoSuchUnit(index)));
+                    }
                     findings.preperiods.insert(max_move, kernel.preperiod(pair, period, unit)?);
                 }
             }

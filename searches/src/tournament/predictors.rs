@@ -34,16 +34,16 @@ pub struct Misses {
 
 impl Score {
     pub fn merge(&mut self, other: Self) {
-        self.correct += other.correct;
+        self.correct = self.correct.saturating_add(other.correct);
         self.wrong.merge(other.wrong);
         self.drawn.merge(other.drawn);
-        self.unresolved += other.unresolved;
+        self.unresolved = self.unresolved.saturating_add(other.unresolved);
     }
 }
 
 impl Misses {
     fn merge(&mut self, other: Self) {
-        self.count += other.count;
+        self.count = self.count.saturating_add(other.count);
         self.smallest = self.smallest.into_iter().chain(other.smallest).min();
     }
 

@@ -203,7 +203,9 @@ impl<'a> Finished<'a> {
     fn predictors(&self, sink: &mut RowSink<'_>) -> Result<(), SearchError> {
         for (name, score) in predictors::NAMES.into_iter().zip(self.findings.predictors) {
             let Score { correct, wrong, drawn, unresolved } = score;
-            let applies = correct + wrong.count + drawn.count + unresolved;
+            let applies = [wrong.count, drawn.count, unresolved]
+                .into_iter()
+                .fold(correct, u64::saturating_add);
             let accuracy = Value::rounded(correct as f64 / applies as f64, 4);
             let counts =
                 row![name, applies, correct, wrong.count, drawn.count, unresolved, accuracy];

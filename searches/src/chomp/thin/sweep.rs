@@ -92,7 +92,7 @@ impl Sweep<'_> {
 /// the third row or `p`, which is at an end of the line, unless the tail is empty.
 #[inline(always)]
 fn note_line(findings: &mut Findings, tail: &[u32], line: &[Pair]) {
-    findings.p_positions += line.len() as u64;
+    findings.p_positions = findings.p_positions.saturating_add(line.len() as u64);
     let steps = tail.windows(2).filter(|rows| rows[0] > rows[1] && rows[1] > 0);
     if line.is_empty() || steps.count() > 1 {
         return;

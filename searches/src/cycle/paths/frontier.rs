@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use serde::{Deserialize, Serialize};
+use serde::de::Error;
+use serde::{Deserialize, Deserializer, Serialize};
 
 use super::{Question, Score, favours};
 use crate::cycle::value::Player;
@@ -17,9 +18,9 @@ pub type Solved = (Question, Score);
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Finding {
     /// With the positions that it cost.
-    Bound(Score, u64),
+    Bound(#[serde(deserialize_with = "super::read_score")] Score, u64),
     /// It ran out of budget, and left this.
-    Tree(Vec<Node>),
+    Tree(#[serde(deserialize_with = "read_tree")] Vec<Node>),
 }
 
 /// A tree is a list of these in preorder, so that no depth can overflow the stack.
@@ -36,13 +37,28 @@ pub enum Shape {
     /// Not searched yet.
     Open,
     /// Of the moves that are not its children any more: their best bound, and what they cost.
-    Fork { mover: Player, best: Score, spent: u64 },
+    Fork {
+        mover: Player,
+        #[serde(deserialize_with = "super::read_score")]
+        best: Score,
+        spent: u64,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Frontier {
     question: Question,
+    #[serde(deserialize_with = "read_tree")]
     nodes: Vec<Node>,
+}
+
+/// Reads a list of nodes, and refuses one that is no tree.
+fn read_tree<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<Node>, D::Error> {
+    let nodes = Vec::<Node>::deserialize(from)?;
+    let follows =
+        |a: &Node, b: &Node| b.depth > 0 && b.depth - u32::from(a.shape != Shape::Open) <= a.depth;
+    let is_tree = nodes.first().is_some_and(|root| root.depth == 0) && nodes.is_sorted_by(follows);
+    if is_tree { Ok(nodes) } else { Err(D::Error::custom("a frontier is no tree")) }
 }
 
 impl Frontier {
@@ -52,6 +68,11 @@ impl Frontier {
 
     pub fn size(&self) -> usize {
         self.nodes.len()
+    }
+
+    /// Each move that it names.
+    pub fn moves(&self) -> impl Iterator<Item = u32> {
+        self.question.path.iter().copied().chain(self.nodes[1..].iter().map(|node| node.by))
     }
 
     pub fn lanes(&self, most: usize, budget: u64) -> Vec<Range<usize>> {
@@ -141,7 +162,7 @@ impl Pruned {
             return;
         };
         if let Shape::Fork { mover, best, spent } = &mut self.nodes[fork].shape {
-            (*best, *spent) = (mover.best(*best, bound), *spent + cost);
+            (*best, *spent) = (mover.best(*best, bound), spent.saturating_add(cost));
             if favours(*mover, bound, self.threshold) {
                 self.is_cut = true;
                 self.nodes.truncate(fork + 1);

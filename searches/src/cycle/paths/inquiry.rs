@@ -15,14 +15,18 @@ pub struct Line {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Inquiry {
+    #[serde(deserialize_with = "super::read_score")]
     pub lower: Score,
+    #[serde(deserialize_with = "super::read_score")]
     pub upper: Score,
     /// How far past the one known bound the next question goes.
+    #[serde(deserialize_with = "super::read_score")]
     stride: Score,
     /// The moves of the line so far, and how many of the next position's moves are ruled out.
     pub line: Vec<u32>,
     ruled_out: usize,
     /// The last question's threshold; and, once the value is known, the move in question and its mover.
+    #[serde(deserialize_with = "super::read_score")]
     threshold: Score,
     candidate: Option<(u32, Player)>,
 }
@@ -74,11 +78,16 @@ impl Inquiry {
         Err(Line { score: value, edges })
     }
 
+    /// Each move that it names.
+    pub fn moves(&self) -> impl Iterator<Item = u32> {
+        self.line.iter().copied().chain(self.candidate.map(|(step, _)| step))
+    }
+
     /// Takes the answer to the last question.
     pub fn learn(&mut self, bound: Score) {
         match self.candidate.take() {
             Some((step, mover)) if super::favours(mover, bound, self.threshold) => self.play(step),
-            Some(_) => self.ruled_out += 1,
+            Some(_) => self.ruled_out = self.ruled_out.saturating_add(1),
             None if bound >= self.threshold => self.lower = bound,
             None => self.upper = bound,
         }

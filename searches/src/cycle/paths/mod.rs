@@ -11,7 +11,9 @@ mod lanes;
 mod search;
 mod table;
 
-use serde::{Deserialize, Serialize};
+use nimgrid_shared::SearchError;
+use serde::de::Error;
+use serde::{Deserialize, Deserializer, Serialize};
 
 pub use self::frontier::Finding;
 use self::frontier::{Frontier, Solved};
@@ -26,6 +28,13 @@ pub type Score = i128;
 
 const INFINITE: Score = 1 << 125;
 
+/// Reads a score or a threshold, and refuses one that sums could overflow with.
+fn read_score<'de, D: Deserializer<'de>>(from: D) -> Result<Score, D::Error> {
+    let score = Score::deserialize(from)?;
+    let is_sound = (-INFINITE - 1..=INFINITE + 1).contains(&score);
+    if is_sound { Ok(score) } else { Err(D::Error::custom("a score is out of range")) }
+}
+
 pub fn payoff(score: Score) -> Payoff {
     match score {
         INFINITE.. => Payoff::MinIsStuck,
@@ -39,6 +48,7 @@ pub fn payoff(score: Score) -> Payoff {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Question {
     pub path: Vec<u32>,
+    #[serde(deserialize_with = "read_score")]
     pub threshold: Score,
 }
 
@@ -57,6 +67,19 @@ pub struct Contest {
 }
 
 impl Contest {
+    /// Refuses a contest that was read back, if it names moves or bounds that `game` cannot have.
+    pub fn check(&self, game: &PathGame) -> Result<(), SearchError> {
+        let solved = self.solved.iter().flat_map(|(question, _)| question.path.iter().copied());
+        let open = self.frontier.iter().flat_map(Frontier::moves);
+        let mut moves = self.inquiry.moves().chain(solved).chain(open);
+        if moves.all(|step| (step as usize) < game.moves.len())
+            && self.solved.iter().all(|(_, bound)| (-INFINITE..=INFINITE).contains(bound))
+        {
+            return Ok(());
+        }
+        Err(SearchError::damaged("a search under way does not fit its graph"))
+    }
+
     /// Searches about `budget` positions, and returns the line of best play if that finds it.
     /// Otherwise there is a frontier.
     pub fn advance(&mut self, searcher: &mut Searcher, budget: u64) -> Option<Line> {
@@ -98,9 +121,9 @@ impl Contest {
                 self.inquiry.learn(bound);
                 // If the move in question has joined the line, paths now start after it.
                 let played = self.inquiry.line.len() - before;
-                self.solved
-                    .iter_mut()
-                    .for_each(|(question, _)| drop(question.path.drain(..played)));
+                self.solved.iter_mut().for_each(|(question, _)| {
+                    drop(question.path.drain(..played.min(question.path.len())))
+                });
             }
             None => {}
         }

@@ -31,7 +31,7 @@ impl News {
 
     pub fn tell(&self, table: &Table, most_bytes: u64) {
         for (key, bound, is_lower) in &self.0 {
-            table.narrow(key, *bound, *is_lower, most_bytes);
+            table.narrow(key, (*bound).clamp(-INFINITE, INFINITE), *is_lower, most_bytes);
         }
     }
 }

@@ -41,7 +41,9 @@ impl Window {
     }
 
     fn fits(&self, rules: Rules<'_>) -> bool {
-        self.ring.len() == Self::length(rules) && self.ring.iter().all(|&outcome| outcome <= P)
+        self.heap < 1 << 63
+            && self.ring.len() == Self::length(rules)
+            && self.ring.iter().all(|&outcome| outcome <= P)
     }
 
     fn slot(&self, back: u32) -> usize {
