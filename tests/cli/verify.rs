@@ -3,7 +3,7 @@
 use rustix::process::Signal;
 
 use crate::liar::{Output, lie};
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Sandbox, parse_csv};
 
 /// Lets a worker tamper with a job, and checks that `verify` finds and undoes it. Returns what the
 /// failed verification and the repair said.
@@ -51,6 +51,46 @@ fn a_wrong_chomp_position_is_redone_with_all_that_was_built_on_it() {
         block[low_byte] ^= 1;
     };
     plant("chomp --rows 13 --cols 13", after(3, move_last_position));
+}
+
+#[test]
+fn a_tournament_that_lost_a_tile_s_records_is_redone() {
+    plant("tournament --max-move 1..10", after(1, |output| output.summary.clear()));
+}
+
+#[test]
+fn a_wrong_value_in_a_poset_is_redone() {
+    let change_a_value = |output: &mut Output| *output.blocks[0].1.last_mut().unwrap() ^= 1;
+    plant("poset --chains 3x3x4", after(0, change_a_value));
+}
+
+#[test]
+fn a_wrong_line_of_play_in_a_family_is_redone() {
+    let change_last_edge = |output: &mut Output| *output.blocks[0].1.last_mut().unwrap() ^= 1;
+    let [caught, _] = plant("cycle --random 2100 --vertices 4..5", after(1, change_last_edge));
+    assert!(caught.contains("the solution of random 2100 breaks the rules"), "{caught}");
+}
+
+#[test]
+fn a_wrong_value_from_a_split_search_is_redone() {
+    // The summary opens with three tags, and then has the score.
+    let [caught, _] = plant("cycle --random 1 --vertices 9", after(0, |o| o.summary[3] ^= 2));
+    assert!(caught.contains("pays another value"), "{caught}");
+}
+
+#[test]
+fn the_plain_rules_catch_a_forged_record_without_any_recomputing() {
+    let sandbox = Sandbox::new();
+    let _coordinator = sandbox.coordinator("");
+    sandbox.ok("submit periods --max-move 7 --name job");
+    // The summary ends with the last leader's preperiod.
+    lie(&sandbox, after(0, |output| *output.summary.last_mut().unwrap() += 1));
+    sandbox.ok("watch job");
+    let ended = sandbox.spawn("verify job --sample 0 --format csv").end();
+    ended.is_failure("does not have period");
+    let checks = parse_csv(&ended.stdout);
+    let failed = checks.iter().filter(|check| check["failed"] != "0");
+    assert_eq!(failed.map(|check| &*check["name"]).collect::<Vec<_>>(), ["rules"]);
 }
 
 #[test]

@@ -1,0 +1,53 @@
+//! However a job is run, it has one digest and its units can be solved again.
+
+use crate::sandbox::Sandbox;
+
+/// Between them, these have every kind of part. In `a | b | c`, the job is `a c`, and one of its
+/// runs builds on `a b`.
+const JOBS: [&str; 15] = [
+    "periods --max-move 26",
+    "periods --max-move 14 --sequence nim --overshoot",
+    "periods --max-move 83 --size 5 --symmetric | --max-steps 9000000 | --max-steps 20000000",
+    "periods --family {a,b,a+b} --param a=1..20,b=70..89",
+    "periods --max-move 40 --explore --samples 20 | --rounds 2 | --rounds 3",
+    "tournament --max-move 1..10",
+    "tournament --family {s,2s+1} --param s=30..37",
+    "chomp --rows 4 --cols 90",
+    "chomp --rows 12 --cols 12",
+    "chomp --rows 3 --cols 40 --grundy",
+    "chomp --rows 9 --cols 11 --grundy",
+    "poset --chains 4x4x5",
+    "cycle --random 2100 --vertices 5..7",
+    "cycle --random 30 --vertices 90..100 --game mean-payoff",
+    "cycle --random 1 --vertices 100",
+];
+
+#[test]
+fn one_thread_and_two_interrupted_workers_on_another_path_agree() {
+    let (alone, shared) = (Sandbox::new(), Sandbox::new());
+    let _coordinators = [alone.coordinator(""), shared.coordinator("--lease-time 0s")];
+    let _workers = [
+        alone.spawn("worker --threads 1"),
+        shared.spawn("NIMGRID_VECTOR=portable worker --threads 1 --name first"),
+        shared.spawn("NIMGRID_VECTOR=portable worker --threads 2 --name second --memory 600MB"),
+    ];
+    for (number, line) in JOBS.into_iter().enumerate() {
+        let mut job = line.to_owned();
+        if let [both, smaller, larger] = line.split('|').collect::<Vec<_>>()[..] {
+            shared.ok(&format!("submit {both} {smaller} --name base{number}"));
+            shared.ok(&format!("watch base{number}"));
+            job = format!("{both} {larger}");
+        }
+        let digests = [&alone, &shared].map(|sandbox| {
+            sandbox.ok(&format!("submit {job} --name job{number}"));
+            sandbox.ok(&format!("watch job{number}"));
+            sandbox.digest(&format!("job{number}"))
+        });
+        assert_eq!(digests[0], digests[1], "{job}");
+        let checks = shared.rows(&format!("verify job{number} --sample all"));
+        for check in ["rules", "recomputed"] {
+            let check = checks.iter().find(|row| row["name"] == check).unwrap();
+            assert!(check["checked"] != "0" && check["failed"] == "0", "{job}: {check:?}");
+        }
+    }
+}
