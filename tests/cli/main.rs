@@ -14,4 +14,5 @@ mod poset;
 mod sandbox;
 mod security;
 mod tournament;
+mod upgrades;
 mod verify;

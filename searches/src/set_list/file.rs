@@ -64,12 +64,15 @@ pub(super) enum Problem {
 
 /// Reads a file, or standard input for `-`.
 pub(super) fn read(path: &Path) -> Result<SetList, FileError> {
-    let typed = path.display().to_string();
-    if !path.exists() && typed.parse::<MoveSet>().is_ok() {
-        return Err(FileError::NotAFile(typed));
+    match text_file::read(path, MEGABYTE_LIMIT) {
+        Err(TextError::Unreadable(name, _))
+            if !path.exists() && name.parse::<MoveSet>().is_ok() =>
+        {
+            Err(FileError::NotAFile(name))
+        }
+        Err(error) => Err(error.into()),
+        Ok((name, bytes)) => parse(name, &bytes),
     }
-    let (name, bytes) = text_file::read(path, MEGABYTE_LIMIT)?;
-    parse(name, &bytes)
 }
 
 pub(super) fn parse(name: String, bytes: &[u8]) -> Result<SetList, FileError> {
