@@ -8,7 +8,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use nimgrid_shared::{Estimate, Find, Id, Part, PartSpec, Plan, SearchError, Stage, Unit};
+use nimgrid_shared::{
+    Estimate, Find, Id, Part, PartSpec, Plan, Replay, Results, SearchError, Stage, Unit,
+};
 use serde::{Deserialize, Serialize};
 
 use super::family::Family;
@@ -59,6 +61,23 @@ enum Lead {
     Done(Option<Line>),
 }
 
+impl Lead {
+    /// The least and the greatest score that it allows, if there is a game.
+    fn bounds(&self) -> Option<(i128, i128)> {
+        match self {
+            Self::Paused { contest, .. } => Some((contest.inquiry.lower, contest.inquiry.upper)),
+            Self::Done(line) => line.as_ref().map(|line| (line.score, line.score)),
+        }
+    }
+
+    fn contradicts(&self, other: &Self) -> bool {
+        if let (Self::Done(a), Self::Done(b)) = (self, other) {
+            return a != b;
+        }
+        self.bounds().zip(other.bounds()).is_none_or(|(a, b)| a.0.max(b.0) > a.1.min(b.1))
+    }
+}
+
 pub struct Loaded {
     game: Option<PathGame>,
     denominator: i128,
@@ -107,6 +126,8 @@ fn search_leaf(
 impl Part for Split {
     const KIND: &'static str = "cycle/split";
     const VERSION: u32 = 1;
+    /// What a unit finds within its budget depends on what its worker knew.
+    const IS_REPEATABLE: bool = false;
 
     type State = State;
     type Summary = Reports;
@@ -123,7 +144,7 @@ impl Part for Split {
     }
 
     fn next(&self, mut state: State, mut reports: Reports) -> Plan<State, Option<Line>> {
-        state.pace.positions += reports.positions;
+        state.pace.positions = state.pace.positions.saturating_add(reports.positions);
         state.news = reports.news;
         match reports.lead {
             Some(Lead::Done(line)) => return Plan::Done(line),
@@ -159,6 +180,7 @@ impl Part for Split {
         let Some(game) = game else {
             return Ok(Reports { lead: Some(Lead::Done(None)), ..reports });
         };
+        state.contest.check(game)?;
         let mut searcher = Searcher::new(game, table, unit.memory() / 2);
         let (budget, least) = (budget(game, state.pace.budget()), budget(game, LEAST_BUDGET));
         state.news.tell(table, unit.memory() / 2);
@@ -189,12 +211,39 @@ impl Part for Split {
         Ok(Reports { positions: searcher.positions(), news: searcher.news, ..reports })
     }
 
+    fn replay(
+        &self,
+        line: &Option<Line>,
+        results: &dyn Results,
+        replay: &mut Replay,
+    ) -> Result<(), SearchError> {
+        super::replay::split(self, line.as_ref(), results, replay)
+    }
+
     fn merge(&self, reports: &mut Reports, other: Reports) {
         reports.lead = reports.lead.take().or(other.lead);
         reports.findings.extend(other.findings);
         reports.news.merge(other.news);
-        reports.positions += other.positions;
+        reports.positions = reports.positions.saturating_add(other.positions);
         reports.threads.extend(other.threads);
+    }
+
+    fn contradicts(&self, state: &State, a: &Reports, b: &Reports) -> bool {
+        let mut differs = match (&a.lead, &b.lead) {
+            (Some(a), Some(b)) => a.contradicts(b),
+            (a, b) => a.is_some() != b.is_some(),
+        };
+        if let Some(frontier) = &state.contest.frontier {
+            _ = frontier.with(&mut Vec::new(), |leaf, question| {
+                if let [Some(Finding::Bound(a, _)), Some(Finding::Bound(b, _))] =
+                    [a, b].map(|reports| reports.findings.get(&leaf))
+                {
+                    differs |= (*a >= question.threshold) != (*b >= question.threshold);
+                }
+                None
+            });
+        }
+        differs
     }
 
     fn find(&self, state: &State, reports: &Reports) -> Option<Find> {
@@ -211,5 +260,49 @@ impl Part for Split {
             _ => format!("{what} from {} to {}", a.min(b), a.max(b)),
         };
         Some(Find { score: 1, text })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Span;
+    use crate::cycle::family::WeightRange;
+
+    #[test]
+    fn reports_contradict_only_if_no_value_fits_both() {
+        let (vertices, weights) = (Span::new(30, 30).unwrap(), WeightRange::USUAL);
+        let graph = Family::Random { instances: 1, vertices, degree: 3, weights, seed: 0 };
+        let game = PathGame::first_cycle(&graph.open(|_| unreachable!()).unwrap().get(0).unwrap());
+        let (split, mut state) = (Split { game: GameKind::FirstCycle, graph }, State::default());
+        // This leaves the first question open: is the value at least 0?
+        state.contest.advance(&mut Searcher::new(&game, &Table::default(), 0), 0);
+
+        let bound = |bound| {
+            let leaves = 0..state.contest.frontier.as_ref().unwrap().size();
+            let findings = leaves.map(|leaf| (leaf, Finding::Bound(bound, 1))).collect();
+            Reports { findings, ..Reports::default() }
+        };
+        let lead = |lead| Reports { lead: Some(lead), ..Reports::default() };
+        let done = |score, edge| lead(Lead::Done(Some(Line { score, edges: vec![edge] })));
+        let between = |lower, upper| {
+            let mut contest = Contest::default();
+            (contest.inquiry.lower, contest.inquiry.upper) = (lower, upper);
+            lead(Lead::Paused { contest, denominator: 1 })
+        };
+        for (a, b, contradicts) in [
+            (bound(0), bound(7), false),
+            (bound(0), Reports::default(), false),
+            (bound(0), bound(-1), true),
+            (between(1, 5), between(5, 9), false),
+            (between(1, 5), between(6, 9), true),
+            (between(1, 5), done(5, 0), false),
+            (between(1, 5), done(6, 0), true),
+            (between(1, 5), lead(Lead::Done(None)), true),
+            (done(5, 0), done(5, 1), true),
+            (done(5, 0), Reports::default(), true),
+        ] {
+            assert_eq!(split.contradicts(&state, &a, &b), contradicts);
+        }
     }
 }

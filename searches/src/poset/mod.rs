@@ -17,6 +17,7 @@ mod plan;
 mod primes;
 mod ranks;
 mod read;
+mod replay;
 mod rules;
 mod solve;
 mod source;

@@ -16,6 +16,7 @@ mod lookup;
 mod plan;
 mod players;
 mod predictors;
+mod replay;
 mod roster;
 mod rules;
 mod solve;
