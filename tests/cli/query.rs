@@ -10,7 +10,7 @@ const ENDLESS: &str = "WITH RECURSIVE c(n) AS (SELECT 1 UNION ALL SELECT n + 1 F
 
 #[track_caller]
 pub fn query(sandbox: &Sandbox, sql: &str) -> Vec<Record> {
-    sandbox.rows(&format!("query {}", shlex::try_quote(sql).unwrap()))
+    sandbox.rows(&format!("query {} --timeout 10m", shlex::try_quote(sql).unwrap()))
 }
 
 /// Checks that each table of a job reads in SQL as `results` prints it, and that `--schema` agrees.
