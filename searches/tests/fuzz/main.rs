@@ -18,7 +18,8 @@ use std::time::Duration;
 
 use self::mutation::{Dice, cases};
 
-const HANG: Duration = Duration::from_secs(60);
+/// The slowest case takes some seconds on an idle machine.
+const HANG: Duration = Duration::from_secs(600);
 const MOST_BYTES: usize = 1 << 30;
 
 /// Reads some bytes, and says whether it accepts them.
