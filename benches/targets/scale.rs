@@ -83,7 +83,7 @@ pub fn coordinator() -> Result<()> {
 
 async fn pretend(number: usize, access: Access, crowd: Arc<Crowd>) -> Result<()> {
     let (outbox, messages) = mpsc::unbounded_channel();
-    let send = |kind| outbox.send(v1::WorkerMessage { kind: Some(kind) });
+    let send = |kind| outbox.send(v1::WorkerMessage { kind: Some(kind) }).ok().context("cut off");
     let registry = nimgrid_searches::registry();
     send(Kind::Hello(v1::Hello {
         name: format!("worker-{number}"),
