@@ -10,7 +10,8 @@ run: build
 build: setup
 	cargo build --release --locked
 
-test: setup
+test:
+	@scripts/setup.sh --tests
 	cargo test --workspace --locked
 
 # The references that take minutes and gigabytes.
@@ -25,6 +26,7 @@ lint:
 	@scripts/setup.sh --linters
 	cargo fmt --all --check
 	cargo clippy --workspace --all-targets --locked -- -D warnings
+	scripts/lint-python.sh
 	shellcheck scripts/*.sh tests/cluster/*.sh .ci/run
 	$$(command -v pyflakes3 || echo pyflakes) benches/yardsticks/*.py
 

@@ -10,6 +10,7 @@ mod leases;
 mod measure;
 mod periods;
 mod poset;
+mod query;
 mod report;
 mod scale;
 mod tournament;
@@ -37,6 +38,8 @@ const GROUPS: &[(&str, Group)] = &[
     ("engine-leases", leases::throughput),
     ("engine-overhead", engine::overhead),
     ("engine-scale", scale::coordinator),
+    ("query-lookup", query::lookup),
+    ("query-export", query::export),
 ];
 
 fn main() -> anyhow::Result<()> {

@@ -23,6 +23,7 @@ pub async fn coordinator(args: CoordinatorArgs, context: &Context) -> Result<()>
     let Target::Store(store) = &context.target else {
         bail!(BadInput("a coordinator takes --store DIR, and writes its access file there".into()));
     };
+    let dashboard = args.dashboard.bind().await?;
     let mut config = Config::new(store.clone(), Owner::Coordinator);
     (config.listen, config.advertise) = (args.listen, args.advertise);
     config.worker_access = args.worker_access;
@@ -42,6 +43,9 @@ pub async fn coordinator(args: CoordinatorArgs, context: &Context) -> Result<()>
         bail!(BadInput(format!("a {other} already has {store} open, at {address}; stop it first")));
     };
     let signal = context.signals.next();
+    if let Some(dashboard) = dashboard {
+        dashboard.serve_beside(&config.tls, context)?;
+    }
     let with_tls = if access.certificate.is_some() { " with TLS" } else { "" };
     info!("serving {store} at {address}{with_tls}; workers need {}", for_workers.display());
     let signal = tokio::select! {
@@ -76,6 +80,6 @@ fn scratch_in(directory: &Path) -> Result<TempDir> {
 }
 
 /// SIGTERM is how a service is meant to end.
-fn stopped_by(signal: Signal) -> Result<()> {
+pub fn stopped_by(signal: Signal) -> Result<()> {
     if signal == Signal::Interrupt { Err(Interrupted.into()) } else { Ok(()) }
 }

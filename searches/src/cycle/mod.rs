@@ -8,14 +8,15 @@ mod batch;
 mod cost;
 mod drawing;
 mod family;
+mod figure;
 mod graph;
 mod mean_payoff;
 mod options;
 mod pace;
 mod paths;
 mod read;
+mod replay;
 mod retrograde;
-#[cfg(test)]
 mod rules;
 mod solution;
 mod solve;
@@ -28,6 +29,7 @@ mod value;
 
 use std::sync::OnceLock;
 
+use nimgrid_shared::figure::Figure;
 use nimgrid_shared::{Inputs, PartSpec, Registry, Results, RowSink, Search, SearchError, Table};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -88,17 +90,18 @@ impl Cycle {
         mut each: impl FnMut(&Graph, &Solution) -> Result<(), SearchError>,
     ) -> Result<(), SearchError> {
         let graphs = self.graphs.open(|id| results.input(id))?;
-        let graph = |instance| {
+        let mut pass_on = |instance, solution: Solution| {
             let mut graph = graphs.get(instance)?;
             self.label.iter().for_each(|label| graph.label.clone_from(label));
-            Ok::<_, SearchError>(graph)
+            solution.check_shape(&graph)?;
+            each(&graph, &solution)
         };
         let Some(line) = self.split().map_or(Ok(Some(None)), |split| results.answer(&split))?
         else {
             return Ok(());
         };
         let Some(batch) = self.batch() else {
-            return line.map_or(Ok(()), |line| each(&graph(0)?, &Solution::FirstCycle(line)));
+            return line.map_or(Ok(()), |line| pass_on(0, Solution::FirstCycle(line)));
         };
         for unit in results.answer(&batch)?.map_or(0..0, |_| 0..batch.units()) {
             for (instance, mut solution) in
@@ -107,7 +110,7 @@ impl Cycle {
                 if let (Solution::Repetition { draw, .. }, Some(line)) = (&mut solution, &line) {
                     *draw = Some(line.clone());
                 }
-                each(&graph(instance)?, &solution)?;
+                pass_on(instance, solution)?;
             }
         }
         Ok(())
@@ -164,6 +167,21 @@ impl Search for Cycle {
             (!self.is_single() && self.game == GameKind::FirstCycle).then(tables::disagreements),
         ];
         tables.into_iter().flatten().collect()
+    }
+
+    fn figure(&self, results: &dyn Results) -> Result<Option<Figure>, SearchError> {
+        let mut drawn = None;
+        if self.is_single() {
+            self.solutions(results, |graph, solution| {
+                drawn = Some(figure::of_graph(self.game, graph, solution));
+                Ok(())
+            })?;
+        } else if let Some(survey) =
+            self.batch().map_or(Ok(None), |batch| results.answer(&batch))?
+        {
+            drawn = Some(figure::of_family(self.game, &survey, self.graphs.instances()));
+        }
+        Ok(drawn)
     }
 
     fn rows(

@@ -15,6 +15,7 @@ mod cube;
 mod cycle;
 mod error;
 mod explore;
+mod figure;
 mod findings;
 mod growth;
 mod hunt;
@@ -24,6 +25,7 @@ mod options;
 mod plan;
 mod question;
 mod quick;
+mod replay;
 mod rules;
 mod solve;
 mod source;
@@ -34,6 +36,7 @@ mod tape;
 #[cfg(test)]
 mod tests;
 
+use nimgrid_shared::figure::Figure;
 use nimgrid_shared::{
     Find, Id, Inputs, PartSpec, Registry, Results, RowSink, Search, SearchError, Table,
 };
@@ -296,5 +299,9 @@ impl Search for Periods {
             }
         }
         Ok(())
+    }
+
+    fn figure(&self, results: &dyn Results) -> Result<Option<Figure>, SearchError> {
+        Ok(figure::records(self, &self.records(results)?))
     }
 }

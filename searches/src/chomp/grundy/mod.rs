@@ -9,13 +9,13 @@ mod kernel;
 
 use std::sync::OnceLock;
 
-use nimgrid_shared::{Estimate, Part, Plan, Results, SearchError, Unit};
+use nimgrid_shared::{Estimate, Part, Plan, Replay, Results, SearchError, Unit};
 use serde::{Deserialize, Serialize};
 
 use self::kernel::Kernel;
 use super::board::{Board, BoardError, advance, shapes};
 use super::findings::Findings;
-use super::method::{Verdict, Visit};
+use super::method::{Method, Verdict, Visit};
 use super::pieces::{Piece, Pieces, Progress, Schedule};
 
 const MOST_POSITIONS: u64 = 1_000_000_000_000;
@@ -144,7 +144,9 @@ fn publish(
     unit: &mut dyn Unit,
 ) -> Result<(), SearchError> {
     let positions = &values[usize::from(piece.key == 0)..];
-    findings.p_positions += positions.iter().filter(|&&value| value == 0).count() as u64;
+    findings.p_positions = findings
+        .p_positions
+        .saturating_add(positions.iter().filter(|&&value| value == 0).count() as u64);
     pieces.each_bitten_rectangle(piece, |shape, index| {
         findings.note_rectangle(shape, values[index]);
         if values[index] == 0 {
@@ -218,6 +220,15 @@ impl Part for Grundy {
             (pieces, schedule)
         });
         self.solve_piece(pieces, schedule.key(progress, index)?, unit)
+    }
+
+    fn replay(
+        &self,
+        findings: &Findings,
+        results: &dyn Results,
+        replay: &mut Replay,
+    ) -> Result<(), SearchError> {
+        super::replay::board(&Method::Grundy(self.clone()), findings, results, replay)
     }
 
     fn merge(&self, findings: &mut Findings, other: Findings) {
