@@ -10,7 +10,7 @@ use rustix::process::{Pid, Signal, kill_process};
 use tempfile::{NamedTempFile, TempDir};
 
 /// Only a test that is already failing waits this long. The long checks run in release builds.
-pub const TIMEOUT: Duration = Duration::from_secs(if cfg!(debug_assertions) { 120 } else { 3600 });
+pub const TIMEOUT: Duration = Duration::from_secs(if cfg!(debug_assertions) { 300 } else { 3600 });
 
 pub type Record = BTreeMap<String, String>;
 
