@@ -21,8 +21,11 @@ pub fn kernels() -> Result<()> {
 }
 
 pub fn workers() -> Result<()> {
-    let (speedup, [one, two]) = one_and_two("chomp --rows 18 --cols 18")?;
-    report("18×18, two workers against one", speedup, "×", Target::AtLeast(1.6));
+    let pairs = (0..5).map(|_| one_and_two("chomp --rows 18 --cols 18"));
+    let mut pairs = pairs.collect::<Result<Vec<_>>>()?;
+    pairs.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let (speedup, [one, two]) = pairs.swap_remove(2);
+    report("18×18, two workers against one, median of five", speedup, "×", Target::AtLeast(1.6));
     report(
         "peak memory of any process",
         one.peak_mb.max(two.peak_mb),
