@@ -34,7 +34,7 @@ install_kubernetes() {
 
 if [ "$(id -u)" = 0 ]; then
     install_packages || say "could not install those"
-    install_kubernetes || say "could not install Kubernetes"
+    [[ $* == *"--skip kubernetes"* ]] || install_kubernetes || say "could not install Kubernetes"
 else
     say "most of these tests need root, to make networks"
 fi
