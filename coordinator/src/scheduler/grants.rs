@@ -62,9 +62,8 @@ impl Scheduler {
             None => {
                 let pace = part.pace.get(&id).copied().unwrap_or_else(|| part.guessed_pace());
                 let by_time = (self.timing.lease.as_secs_f64() / pace) as u64;
-                // Leases shrink toward the end of a stage, so that all threads finish it together,
-                // even if its first units are its largest.
-                let by_share = part.free_units().div_ceil(4 * self.threads - 3);
+                // Leases shrink toward the end of a stage, so that all threads finish it together.
+                let by_share = part.free_units().div_ceil(2 * self.threads - 1);
                 (part.take(by_time.min(by_share))?, Purpose::Work)
             }
         };

@@ -38,8 +38,8 @@ fn the_end_of_a_stage_is_shared_out() {
     let worker = world.join(2);
     let first = world.want(worker).unwrap();
     world.finish_all(first, 0.0);
-    assert_eq!(size(&world.want(worker).unwrap()), 6);
-    assert_eq!(size(&world.want(worker).unwrap()), 5);
+    assert_eq!(size(&world.want(worker).unwrap()), 10);
+    assert_eq!(size(&world.want(worker).unwrap()), 7);
 }
 
 #[test]
