@@ -20,7 +20,8 @@ pub fn start() -> Result<()> {
     Ok(())
 }
 
-/// Takes the widest sweep that is estimated to last under a minute and a half.
+/// Takes the widest sweep that is estimated at under half a minute with AVX-512, which is about a
+/// minute with AVX2.
 pub fn overhead() -> Result<()> {
     let scratch = Scratch::new()?;
     let job =
@@ -28,7 +29,7 @@ pub fn overhead() -> Result<()> {
     let seconds =
         |line: &str| -> Result<f64> { Ok(scratch.run(line)?.rows[0]["cpu_seconds"].parse()?) };
     let mut max_move = 1;
-    while seconds(&format!("{} --dry-run", job(max_move + 1)))? < 90.0 {
+    while seconds(&format!("{} --dry-run", job(max_move + 1)))? < 30.0 {
         max_move += 1;
     }
     let run = scratch.run(&job(max_move))?;
