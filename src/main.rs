@@ -8,6 +8,7 @@ mod exit;
 mod follow;
 mod human;
 mod job_file;
+mod logging;
 mod output;
 mod progress;
 mod request;
@@ -16,13 +17,7 @@ mod signals;
 
 use std::sync::Arc;
 
-use tracing::level_filters::LevelFilter;
-use tracing::{Event, Subscriber};
-use tracing_subscriber::fmt::format::Writer;
-use tracing_subscriber::fmt::{FmtContext, FormatEvent, FormatFields};
-use tracing_subscriber::registry::LookupSpan;
-
-use crate::args::{Cli, Command};
+use crate::args::Cli;
 use crate::commands::Context;
 use crate::signals::Signals;
 
@@ -33,7 +28,7 @@ fn main() {
 fn try_main() -> anyhow::Result<()> {
     let registry = Arc::new(nimgrid_searches::registry());
     let (cli, matches) = Cli::read(&registry)?;
-    start_logging(&cli.command);
+    logging::start(&cli.command);
     resources::allow_most_files();
     // These threads only move messages; searches run on the worker's own.
     let network_threads = (resources::cores() as usize / 8).clamp(1, 8);
@@ -46,37 +41,4 @@ fn try_main() -> anyhow::Result<()> {
     });
     runtime.shutdown_background();
     outcome
-}
-
-fn start_logging(command: &Command) {
-    let is_service =
-        matches!(command, Command::Coordinator(_) | Command::Worker(_) | Command::Cluster(_));
-    let usual = if is_service { LevelFilter::INFO } else { LevelFilter::WARN };
-    let level = std::env::var("NIMGRID_LOG").ok().and_then(|level| level.parse().ok());
-    let log = tracing_subscriber::fmt()
-        .with_writer(std::io::stderr)
-        .with_target(false)
-        .log_internal_errors(false)
-        .with_max_level(level.unwrap_or(usual));
-    if is_service { log.init() } else { log.event_format(Note).init() }
-}
-
-/// A service keeps a log, with times and levels. Any other command only has notes for its user.
-struct Note;
-
-impl<S, N> FormatEvent<S, N> for Note
-where
-    S: Subscriber + for<'a> LookupSpan<'a>,
-    N: for<'a> FormatFields<'a> + 'static,
-{
-    fn format_event(
-        &self,
-        context: &FmtContext<'_, S, N>,
-        mut writer: Writer<'_>,
-        event: &Event<'_>,
-    ) -> std::fmt::Result {
-        write!(writer, "note: ")?;
-        context.format_fields(writer.by_ref(), event)?;
-        writeln!(writer)
-    }
 }

@@ -1,18 +1,14 @@
 //! A coordinator and workers in one process, over real gRPC, with a toy search.
 
+mod cluster;
 mod toy;
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use nimgrid_coordinator::{Config, Coordinator};
 use nimgrid_proto::v1::{self, JobState};
-use nimgrid_proto::{Access, Connection, Owner};
-use nimgrid_shared::{Inputs, Local, Registry, Row};
-use nimgrid_worker::WorkerError;
-use tempfile::TempDir;
-use tokio::sync::oneshot;
-use tokio::task::JoinHandle;
+use nimgrid_proto::{Access, Connection};
+use nimgrid_shared::Inputs;
 use tonic::Code;
 use tonic_health::pb::{HealthCheckRequest, health_client::HealthClient};
 use tonic_reflection::pb::v1::server_reflection_client::ServerReflectionClient;
@@ -20,108 +16,8 @@ use tonic_reflection::pb::v1::{
     ServerReflectionRequest, server_reflection_request::MessageRequest,
 };
 
+use crate::cluster::{Cluster, Worker, registry, the_job};
 use crate::toy::{STEPS, Toy};
-
-struct Cluster {
-    directory: TempDir,
-    coordinator: Coordinator,
-    connection: Connection,
-}
-
-struct Worker(oneshot::Sender<()>, JoinHandle<Result<(), WorkerError>>);
-
-impl Worker {
-    async fn stop(self) {
-        drop(self.0);
-        self.1.await.unwrap().unwrap();
-    }
-}
-
-fn registry() -> Arc<Registry> {
-    Arc::new(Registry::default().search::<Toy>().clone())
-}
-
-fn the_job() -> v1::JobRequest {
-    v1::JobRequest { job: "toy".into() }
-}
-
-impl Cluster {
-    async fn start(lease: Duration) -> Self {
-        let directory = tempfile::tempdir().unwrap();
-        let mut config = Config::new(directory.path().join("store"), Owner::Coordinator);
-        config.timing.lease = lease;
-        let coordinator = Coordinator::start(&config, registry()).await.unwrap();
-        Self { directory, connection: Connection::new(coordinator.access()).unwrap(), coordinator }
-    }
-
-    fn worker(&self, name: &str, memory: u64, registry: Arc<Registry>) -> Worker {
-        let config = nimgrid_worker::Config {
-            access: Access::path_in(&self.directory.path().join("store")),
-            name: name.into(),
-            threads: 2,
-            memory,
-            memo: self.directory.path().join(name),
-            memo_bytes: 1 << 30,
-            is_beside_store: name == "beside",
-            idle_exit: None,
-            job: None,
-        };
-        let (stop, stopped) = oneshot::channel();
-        let stopped = async { _ = stopped.await };
-        Worker(
-            stop,
-            tokio::spawn(async move { nimgrid_worker::run(&config, registry, stopped).await }),
-        )
-    }
-
-    async fn submit(&self, toy: &Toy, inputs: &Inputs) {
-        let request = v1::SubmitJobRequest {
-            search: "toy".into(),
-            parameters: serde_json::to_string(toy).unwrap(),
-            inputs: inputs.iter().map(|(_, content)| content.clone()).collect(),
-            name: "toy".into(),
-            priority: None,
-        };
-        self.connection.jobs().submit_job(request).await.unwrap();
-    }
-
-    async fn until(&self, reached: impl Fn(&v1::Job) -> bool) -> v1::Job {
-        let mut updates = self.connection.jobs().watch_job(the_job()).await.unwrap().into_inner();
-        let watch = async {
-            loop {
-                let job = updates.message().await.unwrap().unwrap();
-                if reached(&job) {
-                    return job;
-                }
-            }
-        };
-        tokio::time::timeout(Duration::from_secs(180), watch).await.unwrap()
-    }
-
-    /// Waits for the job, and compares its table with that of a run with no engine.
-    async fn check(&self, toy: &Toy, inputs: &Inputs) {
-        let job = self.until(|job| job.state().is_final()).await;
-        assert_eq!(job.state(), JobState::Done, "{}", job.note);
-        let request = v1::ReadTableRequest { job: "toy".into(), table: String::new() };
-        let mut batches = self.connection.jobs().read_table(request).await.unwrap().into_inner();
-        let mut rows: Vec<Row> = vec![];
-        while let Some(batch) = batches.message().await.unwrap() {
-            rows.extend(
-                batch.rows.into_iter().map(|r| r.values.into_iter().map(Into::into).collect()),
-            );
-        }
-        let mut local = Local::default();
-        local.add_inputs(inputs);
-        assert_eq!(rows, local.run(&Toy { steps: 0, ..toy.clone() }, "hashes").unwrap());
-    }
-
-    async fn bytes_fetched(&self) -> Vec<u64> {
-        // The count comes with each second's heartbeat.
-        tokio::time::sleep(Duration::from_millis(1500)).await;
-        let listed = self.connection.jobs().list_workers(v1::ListWorkersRequest {}).await.unwrap();
-        listed.into_inner().workers.iter().map(|worker| worker.bytes_fetched).collect()
-    }
-}
 
 #[tokio::test(flavor = "multi_thread")]
 async fn inputs_and_blocks_past_the_message_limit_travel_between_workers() {

@@ -5,8 +5,8 @@ use std::ops::Range;
 use nimgrid_proto::v1::report::Outcome;
 use nimgrid_shared::{Bytes, Id};
 
+use super::backlog::Blame;
 use super::leases::{Lease, Purpose};
-use super::part::Blame;
 use super::workers::Worker;
 use super::{Epoch, Now, Scheduler, WorkerId};
 

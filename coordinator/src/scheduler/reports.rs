@@ -7,8 +7,9 @@ use nimgrid_shared::engine::{PackedBlock, show_error};
 use nimgrid_shared::{BlockId, Id, SearchError};
 use xxhash_rust::xxh3::xxh3_128;
 
+use super::backlog::Blame;
 use super::leases::Purpose;
-use super::part::{Blame, Ending};
+use super::part::Ending;
 use super::{Epoch, Now, Scheduler, WorkerId};
 use crate::records::{CheckpointRecord, CommitRecord, KeptSummary, Write};
 

@@ -8,6 +8,7 @@ mod catalog;
 mod connection;
 mod error;
 mod exact;
+mod feed;
 mod functions;
 mod patience;
 mod scan;

@@ -1,25 +1,22 @@
 //! Reading a table row by row.
 //!
-//! A search pushes its rows and SQLite pulls them, so each read has a thread, a batch or two ahead.
 //! A join reads its inner table again for each outer row. So from the second read on, a job's rows
 //! are kept in memory, if they fit, and indexed by the columns that are asked for.
 
 use std::collections::HashMap;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::mpsc::{Receiver, RecvTimeoutError, sync_channel};
-use std::time::Duration;
 
-use nimgrid_shared::{Keys, Row, SearchError, Value};
+use nimgrid_shared::{Keys, Row, Value};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::catalog::{Slot, Source, SqlTable};
 use super::exact::Exact;
-use super::{BATCH_BYTES, QueryError, Session, lock, size_of_row};
+use super::feed::Feed;
+use super::{QueryError, Session, lock, size_of_row};
 
 /// The most rows that one query keeps for joins.
 const KEPT_BYTES: usize = 64 << 20;
-const CHECK_EVERY: Duration = Duration::from_millis(100);
 
 /// What a query remembers of one source.
 #[derive(Default)]
@@ -202,49 +199,4 @@ fn fingerprint<'a>(values: impl IntoIterator<Item = &'a Value>) -> u64 {
         // Adding zero turns -0 into 0.
         xxh3_64_with_seed(&(number + 0.0_f64).to_le_bytes(), hash)
     })
-}
-
-/// Batches of rows from a thread, and then an empty one. The thread ends when this is dropped.
-struct Feed(Receiver<Result<Vec<Row>, SearchError>>);
-
-impl Feed {
-    fn start(source: &Source, keys: Keys) -> Result<Self, SearchError> {
-        let (read, (sender, receiver)) = (source.read.clone(), sync_channel(1));
-        let produce = move || {
-            let (mut batch, mut bytes) = (Vec::new(), 0);
-            let outcome = read(&keys, &mut |row| {
-                bytes += size_of_row(&row);
-                batch.push(row);
-                if bytes >= BATCH_BYTES {
-                    bytes = 0;
-                    sender
-                        .send(Ok(std::mem::take(&mut batch)))
-                        .map_err(|_| SearchError::Stopped)?;
-                }
-                Ok(())
-            });
-            if !batch.is_empty() {
-                _ = sender.send(Ok(batch));
-            }
-            _ = sender.send(outcome.map(|()| Vec::new()));
-        };
-        std::thread::Builder::new()
-            .name("rows".into())
-            .spawn(produce)
-            .map_err(SearchError::failed)?;
-        Ok(Self(receiver))
-    }
-
-    fn next(&self, session: &Session) -> Result<Option<Vec<Row>>, QueryError> {
-        loop {
-            session.patience.check()?;
-            match self.0.recv_timeout(CHECK_EVERY) {
-                Ok(batch) => return Ok(Some(batch?).filter(|batch| !batch.is_empty())),
-                Err(RecvTimeoutError::Timeout) => {}
-                Err(RecvTimeoutError::Disconnected) => {
-                    return Err(SearchError::failed("reading a table crashed").into());
-                }
-            }
-        }
-    }
 }

@@ -2,7 +2,8 @@
 
 use nimgrid_proto::v1::{self, JobState, report::Outcome};
 
-use super::harness::{Harness, Held, Sum};
+use super::harness::{Harness, Held};
+use super::sum::Sum;
 use super::with_job;
 use crate::records::Wish;
 use crate::scheduler::{Audit, Epoch, Order};

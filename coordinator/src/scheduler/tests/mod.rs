@@ -1,10 +1,12 @@
 mod faults;
 mod harness;
 mod simulation;
+mod sum;
 
 use nimgrid_proto::v1::{self, JobState};
 
-use self::harness::{Harness, Held, MEMORY, Sum};
+use self::harness::{Harness, Held, MEMORY};
+use self::sum::Sum;
 use super::{Epoch, JobError, NewJob, Order};
 use crate::records::{Snapshot, Wish, Write};
 

@@ -17,7 +17,8 @@ use oorandom::Rand32;
 
 use self::disk::Disk;
 use self::worker::{Message, Poison, Worker, block, steps_of};
-use super::harness::{Harness, MEMORY, Sum};
+use super::harness::{Harness, MEMORY};
+use super::sum::Sum;
 use crate::records::Wish;
 use crate::scheduler::Order;
 use crate::store::Records;

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use nimgrid_proto::v1::{self, report::Outcome};
 use nimgrid_shared::engine::PackedBlock;
 
-use crate::scheduler::tests::harness::Sum;
+use crate::scheduler::tests::sum::Sum;
 use crate::scheduler::{Order, Upload, WorkerId};
 
 /// Every fifth unit is long: it takes this many steps, and checkpoints after each but the last.

@@ -1,133 +1,14 @@
-//! Searches and parts with their types erased, so that the engine deals only in bytes.
+//! A [`Part`] of any type, whose states, summaries and answers are encoded.
 
 use std::cell::RefCell;
 use std::sync::Arc;
 
 use bytes::Bytes;
-use serde::Serialize;
-use serde::de::DeserializeOwned;
 
-use crate::figure::{Figure, Playboard};
-use crate::{
-    Estimate, Find, Id, Keys, Part, PartSpec, Plan, Replay, Results, RowSink, Search, SearchError,
-    Stage, Table, Unit,
-};
-
-/// The most that a state, summary, answer or checkpoint may take.
-pub const MAX_ENCODED_BYTES: usize = 16 << 20;
-
-fn encode<T: Serialize>(value: &T) -> Result<Bytes, SearchError> {
-    let bytes = postcard::to_stdvec(value).map_err(SearchError::failed)?;
-    if bytes.len() > MAX_ENCODED_BYTES {
-        let size = bytes.len();
-        let message = format!("a summary of {size} bytes is over the limit of {MAX_ENCODED_BYTES}");
-        return Err(SearchError::failed(message));
-    }
-    Ok(bytes.into())
-}
-
-pub(crate) fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, SearchError> {
-    postcard::from_bytes(bytes).map_err(SearchError::damaged)
-}
-
-/// No bytes stand for the summary of no units.
-fn decode_summary<T: DeserializeOwned + Default>(bytes: &[u8]) -> Result<T, SearchError> {
-    if bytes.is_empty() { Ok(T::default()) } else { decode(bytes) }
-}
+use super::{decode, decode_summary, encode};
+use crate::{Estimate, Find, Id, Part, PartSpec, Plan, Replay, Results, SearchError, Stage, Unit};
 
 type EncodedPlan = Plan<Bytes, Bytes>;
-
-/// A valid [`Search`] of any type.
-pub trait AnySearch: Send + Sync {
-    /// Its parameters as canonical JSON.
-    fn parameters(&self) -> Result<String, SearchError>;
-    /// See [`Search::ITEMS`].
-    fn items(&self) -> &'static str;
-    /// See [`Search::describe`].
-    fn describe(&self) -> String;
-    /// See [`Search::parts`].
-    fn parts(&self) -> Result<Vec<PartSpec>, SearchError>;
-    /// See [`Search::tables`].
-    fn tables(&self) -> Vec<Table>;
-    /// See [`Search::rows`].
-    fn rows(
-        &self,
-        table: &str,
-        results: &dyn Results,
-        sink: &mut RowSink<'_>,
-    ) -> Result<(), SearchError>;
-    /// See [`Search::rows_with`].
-    fn rows_with(
-        &self,
-        table: &str,
-        keys: &Keys,
-        results: &dyn Results,
-        sink: &mut RowSink<'_>,
-    ) -> Result<(), SearchError>;
-    /// See [`Search::figure`].
-    fn figure(&self, results: &dyn Results) -> Result<Option<Figure>, SearchError>;
-    /// See [`Search::playboard`].
-    fn playboard(
-        &self,
-        position: Option<&str>,
-        results: &dyn Results,
-    ) -> Result<Option<Playboard>, SearchError>;
-}
-
-pub(crate) struct ErasedSearch<S>(pub S);
-
-impl<S: Search> AnySearch for ErasedSearch<S> {
-    fn parameters(&self) -> Result<String, SearchError> {
-        serde_json::to_string(&self.0).map_err(SearchError::failed)
-    }
-
-    fn items(&self) -> &'static str {
-        S::ITEMS
-    }
-
-    fn describe(&self) -> String {
-        self.0.describe()
-    }
-
-    fn parts(&self) -> Result<Vec<PartSpec>, SearchError> {
-        self.0.parts()
-    }
-
-    fn tables(&self) -> Vec<Table> {
-        self.0.tables()
-    }
-
-    fn rows(
-        &self,
-        table: &str,
-        results: &dyn Results,
-        sink: &mut RowSink<'_>,
-    ) -> Result<(), SearchError> {
-        self.0.rows(table, results, sink)
-    }
-
-    fn rows_with(
-        &self,
-        table: &str,
-        keys: &Keys,
-        results: &dyn Results,
-        sink: &mut RowSink<'_>,
-    ) -> Result<(), SearchError> {
-        self.0.rows_with(table, keys, results, sink)
-    }
-
-    fn figure(&self, results: &dyn Results) -> Result<Option<Figure>, SearchError> {
-        self.0.figure(results)
-    }
-
-    fn playboard(
-        &self,
-        position: Option<&str>,
-        results: &dyn Results,
-    ) -> Result<Option<Playboard>, SearchError> {
-        self.0.playboard(position, results)
-    }
-}
 
 /// A valid [`Part`] of any type, with its cache. Plans never hold a stage of no units.
 pub trait AnyPart: Send + Sync {
@@ -272,15 +153,4 @@ impl<P: Part> Solver for StageSolver<'_, P> {
     fn take_summary(&self) -> Result<Bytes, SearchError> {
         encode(&self.summary.take())
     }
-}
-
-/// The table that a user asked for; an empty name means the first.
-pub fn choose_table(search: &dyn AnySearch, name: &str) -> Result<Table, SearchError> {
-    let tables = search.tables();
-    let found =
-        tables.iter().find(|table| name.is_empty() || table.name.eq_ignore_ascii_case(name));
-    found.cloned().ok_or_else(|| {
-        let names: Vec<&str> = tables.iter().map(|table| &table.name[..]).collect();
-        SearchError::bad_input(format!("this job has no table '{name}'; try {}", names.join(", ")))
-    })
 }
