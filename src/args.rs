@@ -1,4 +1,5 @@
-//! The command line. Searches and games add their own subcommands through the registry.
+//! The list of commands, and the arguments that several share. A command's own flags stand beside its
+//! code, and searches and games add their subcommands through the registry.
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -11,13 +12,12 @@ use nimgrid_shared::Registry;
 use crate::client::Target;
 use crate::cluster::Manager;
 use crate::commands::{
-    BackupArgs, DashboardArgs, DashboardFlag, OutputArgs, PlotArgs, QueryArgs, RotateArgs,
-    VerifyArgs,
+    BackupArgs, CoordinatorArgs, DashboardArgs, OutputArgs, PlotArgs, PrioritizeArgs, QueryArgs,
+    ResumeArgs, RotateArgs, RunArgs, SubmitArgs, VerifyArgs, WorkerArgs,
 };
 use crate::exit::BadInput;
 use crate::output::Format;
-use crate::request::{JobArgs, check_job_file};
-use crate::resources::Resources;
+use crate::request::check_job_file;
 
 /// Very large exact searches in combinatorial game theory, on a laptop or a cluster
 #[derive(Parser)]
@@ -117,88 +117,9 @@ pub enum Command {
 }
 
 #[derive(Args)]
-pub struct RunArgs {
-    #[command(flatten)]
-    pub job: JobArgs,
-    #[command(flatten)]
-    pub dashboard: DashboardFlag,
-    #[command(flatten)]
-    pub resources: Resources,
-}
-
-#[derive(Args)]
-pub struct SubmitArgs {
-    #[command(flatten)]
-    pub job: JobArgs,
-    /// Follow the job, and print its result
-    #[arg(long, global = true, help_heading = "Job options")]
-    pub wait: bool,
-}
-
-#[derive(Args)]
-pub struct CoordinatorArgs {
-    /// Where to listen [default: a free port on loopback]
-    #[arg(long, value_name = "HOST:PORT")]
-    pub listen: Option<String>,
-    /// The address to put in access.json [default: the listening one, or this host's name]
-    #[arg(long, value_name = "HOST[:PORT]")]
-    pub advertise: Option<String>,
-    /// Take the workers' credential from this access file, which is written if it is missing
-    #[arg(long, value_name = "FILE")]
-    pub worker_access: Option<PathBuf>,
-    /// How long a lease lasts, which is about what a kill loses [default: 2s]
-    #[arg(long, value_name = "TIME", value_parser = time_from(Duration::ZERO))]
-    pub lease_time: Option<Duration>,
-    /// How long a worker may be silent before its leases go to others [default: 30s]
-    #[arg(long, value_name = "TIME", value_parser = time_from(Duration::from_secs(2)))]
-    pub worker_timeout: Option<Duration>,
-    /// How long a unit may make no progress before it goes to another worker [default: 10m]
-    #[arg(long, value_name = "TIME", value_parser = time_from(Duration::from_secs(2)))]
-    pub stall_timeout: Option<Duration>,
-    /// Use TLS on loopback too, as on every other address
-    #[arg(long)]
-    pub tls: bool,
-    /// The site's own certificate with its chain, as PEM [default: one made and kept in the store]
-    #[arg(long, value_name = "FILE", requires = "tls_key")]
-    pub tls_cert: Option<PathBuf>,
-    /// That certificate's private key, as PEM
-    #[arg(long, value_name = "FILE", requires = "tls_cert")]
-    pub tls_key: Option<PathBuf>,
-    #[command(flatten)]
-    pub dashboard: DashboardFlag,
-}
-
-#[derive(Args)]
-pub struct WorkerArgs {
-    /// Where to keep the memo, best on a local disk [default: ~/.cache/nimgrid]
-    #[arg(long, value_name = "DIR")]
-    pub memo: Option<PathBuf>,
-    /// Keep the memo in a new folder under this directory, and remove it on exit
-    #[arg(long, value_name = "DIR", conflicts_with = "memo")]
-    pub scratch: Option<PathBuf>,
-    /// Exit after this long with nothing to compute [default: never]
-    #[arg(long, value_name = "TIME", value_parser = time_from(Duration::from_secs(1)))]
-    pub idle_exit: Option<Duration>,
-    /// What `nimgrid workers` calls this worker [default: HOST:PID]
-    #[arg(long, value_parser = name)]
-    pub name: Option<String>,
-    #[command(flatten)]
-    pub resources: Resources,
-}
-
-#[derive(Args)]
 pub struct JobName {
     /// The job's name, or the first six or more digits of its id
     pub job: String,
-}
-
-#[derive(Args)]
-pub struct PrioritizeArgs {
-    #[command(flatten)]
-    pub of: JobName,
-    /// A job gets a thread only if no job of higher priority can use it; the usual is 0
-    #[arg(allow_negative_numbers = true)]
-    pub priority: i32,
 }
 
 #[derive(Args)]
@@ -208,17 +129,6 @@ pub struct TableOfJob {
     /// The table to print [default: the job's first]
     #[arg(long, value_name = "NAME")]
     pub table: Option<String>,
-}
-
-#[derive(Args)]
-pub struct ResumeArgs {
-    #[command(flatten)]
-    pub result: TableOfJob,
-    /// On a coordinator too, follow the job and print its result
-    #[arg(long)]
-    pub wait: bool,
-    #[command(flatten)]
-    pub resources: Resources,
 }
 
 impl Cli {

@@ -35,7 +35,7 @@ impl Resources {
         self.threads.or(Allocation::current().cores).unwrap_or_else(cores)
     }
 
-    pub fn memory(&self) -> u64 {
+    fn memory(&self) -> u64 {
         let allocated = Allocation::current().memory.unwrap_or(u64::MAX);
         self.memory.unwrap_or_else(|| machine_memory().min(allocated) / 4 * 3)
     }

@@ -7,6 +7,7 @@ use anyhow::Result;
 use nimgrid_proto::v1;
 use nimgrid_shared::Value;
 
+use crate::args::JobName;
 use crate::client::Client;
 use crate::exit::note;
 use crate::follow::follow;
@@ -16,6 +17,15 @@ use crate::output::{Field, Format, print_list, print_record};
 /// The columns of `nimgrid jobs` that fit a terminal.
 const BRIEF: [&str; 7] =
     ["name", "search", "description", "state", "progress", "seconds_left", "cpu_seconds"];
+
+#[derive(clap::Args)]
+pub struct PrioritizeArgs {
+    #[command(flatten)]
+    of: JobName,
+    /// A job gets a thread only if no job of higher priority can use it; the usual is 0
+    #[arg(allow_negative_numbers = true)]
+    priority: i32,
+}
 
 #[derive(Clone, Copy)]
 pub enum Change {
@@ -72,8 +82,9 @@ pub async fn change(client: &mut Client, job: &str, change: Change) -> Result<v1
     Ok(job)
 }
 
-pub async fn prioritize(client: &mut Client, job: &str, priority: i32) -> Result<()> {
-    let request = v1::SetPriorityRequest { job: job.to_owned(), priority };
+pub async fn prioritize(args: PrioritizeArgs, client: &mut Client) -> Result<()> {
+    let PrioritizeArgs { of: JobName { job }, priority } = args;
+    let request = v1::SetPriorityRequest { job: job.clone(), priority };
     client.call(async |to| Ok(to.jobs().set_priority(request.clone()).await?)).await?;
     note!("{job} has priority {priority}");
     Ok(())

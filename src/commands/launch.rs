@@ -1,23 +1,55 @@
 //! `run`, `submit` and `resume`.
 
 use anyhow::{Result, bail};
-use clap::ArgMatches;
+use clap::{ArgMatches, Args};
 use nimgrid_coordinator::{Tls, free_space, store_exists, store_is_owned};
 use nimgrid_proto::Owner;
 use nimgrid_proto::v1::{self, JobState};
 use nimgrid_shared::Estimate;
 use nimgrid_shared::engine::show_bytes;
 
+use super::dashboard::DashboardFlag;
 use super::jobs::{self, Change};
 use super::lending::{lend, local_worker};
 use super::{Context, dry_run, results};
-use crate::args::{ResumeArgs, RunArgs, SubmitArgs};
+use crate::args::TableOfJob;
 use crate::client::{Client, Target};
 use crate::exit::{BadInput, Interrupted, note};
 use crate::follow::follow;
 use crate::human;
 use crate::output::{Field, Format, print_record, print_text};
-use crate::request::Request;
+use crate::request::{JobArgs, Request};
+use crate::resources::Resources;
+
+#[derive(Args)]
+pub struct RunArgs {
+    #[command(flatten)]
+    job: JobArgs,
+    #[command(flatten)]
+    dashboard: DashboardFlag,
+    #[command(flatten)]
+    resources: Resources,
+}
+
+#[derive(Args)]
+pub struct SubmitArgs {
+    #[command(flatten)]
+    job: JobArgs,
+    /// Follow the job, and print its result
+    #[arg(long, global = true, help_heading = "Job options")]
+    wait: bool,
+}
+
+#[derive(Args)]
+pub struct ResumeArgs {
+    #[command(flatten)]
+    result: TableOfJob,
+    /// On a coordinator too, follow the job and print its result
+    #[arg(long)]
+    wait: bool,
+    #[command(flatten)]
+    resources: Resources,
+}
 
 pub async fn run(
     args: RunArgs,

@@ -24,12 +24,15 @@ use nimgrid_proto::Owner;
 use nimgrid_shared::Registry;
 
 pub use self::backup::BackupArgs;
-pub use self::dashboard::{DashboardArgs, DashboardFlag};
+pub use self::dashboard::DashboardArgs;
 pub use self::export::OutputArgs;
 use self::jobs::Change;
+pub use self::jobs::PrioritizeArgs;
+pub use self::launch::{ResumeArgs, RunArgs, SubmitArgs};
 pub use self::plot::PlotArgs;
 pub use self::query::QueryArgs;
 pub use self::rotate::RotateArgs;
+pub use self::services::{CoordinatorArgs, WorkerArgs};
 pub use self::verify::VerifyArgs;
 use crate::args::{Command, TableOfJob};
 use crate::client::{Client, Target};
@@ -79,7 +82,7 @@ pub async fn execute(command: Command, matches: &ArgMatches, context: &Context) 
         Command::Workers => jobs::workers(client, format).await,
         Command::Pause(of) => jobs::change(client, &of.job, Change::Pause).await.map(drop),
         Command::Cancel(of) => jobs::change(client, &of.job, Change::Cancel).await.map(drop),
-        Command::Prioritize(args) => jobs::prioritize(client, &args.of.job, args.priority).await,
+        Command::Prioritize(args) => jobs::prioritize(args, client).await,
         Command::Verify(args) => verify::verify(args, client, context).await,
         Command::Backup(args) => backup::backup(args, client).await,
         Command::Rotate(args) => rotate::rotate(args, client).await,

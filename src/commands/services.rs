@@ -1,23 +1,76 @@
 //! `coordinator` and `worker`, which run until a signal comes.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context as _, Result, bail};
+use clap::Args;
 use nimgrid_coordinator::{Config, Tls};
 use nimgrid_proto::{Owner, Role};
 use tempfile::TempDir;
 use tracing::info;
 
 use super::Context;
-use crate::args::{CoordinatorArgs, WorkerArgs};
+use super::dashboard::DashboardFlag;
+use crate::args::{name, time_from};
 use crate::client::{Reached, Target};
 use crate::exit::{BadInput, Interrupted};
-use crate::resources::default_memo;
+use crate::resources::{Resources, default_memo};
 use crate::signals::Signal;
 
 /// How long a worker waits for the access file of a coordinator that was started beside it.
 const ACCESS_PATIENCE: Duration = Duration::from_secs(3);
+
+#[derive(Args)]
+pub struct CoordinatorArgs {
+    /// Where to listen [default: a free port on loopback]
+    #[arg(long, value_name = "HOST:PORT")]
+    listen: Option<String>,
+    /// The address to put in access.json [default: the listening one, or this host's name]
+    #[arg(long, value_name = "HOST[:PORT]")]
+    advertise: Option<String>,
+    /// Take the workers' credential from this access file, which is written if it is missing
+    #[arg(long, value_name = "FILE")]
+    worker_access: Option<PathBuf>,
+    /// How long a lease lasts, which is about what a kill loses [default: 2s]
+    #[arg(long, value_name = "TIME", value_parser = time_from(Duration::ZERO))]
+    lease_time: Option<Duration>,
+    /// How long a worker may be silent before its leases go to others [default: 30s]
+    #[arg(long, value_name = "TIME", value_parser = time_from(Duration::from_secs(2)))]
+    worker_timeout: Option<Duration>,
+    /// How long a unit may make no progress before it goes to another worker [default: 10m]
+    #[arg(long, value_name = "TIME", value_parser = time_from(Duration::from_secs(2)))]
+    stall_timeout: Option<Duration>,
+    /// Use TLS on loopback too, as on every other address
+    #[arg(long)]
+    tls: bool,
+    /// The site's own certificate with its chain, as PEM [default: one made and kept in the store]
+    #[arg(long, value_name = "FILE", requires = "tls_key")]
+    tls_cert: Option<PathBuf>,
+    /// That certificate's private key, as PEM
+    #[arg(long, value_name = "FILE", requires = "tls_cert")]
+    tls_key: Option<PathBuf>,
+    #[command(flatten)]
+    dashboard: DashboardFlag,
+}
+
+#[derive(Args)]
+pub struct WorkerArgs {
+    /// Where to keep the memo, best on a local disk [default: ~/.cache/nimgrid]
+    #[arg(long, value_name = "DIR")]
+    memo: Option<PathBuf>,
+    /// Keep the memo in a new folder under this directory, and remove it on exit
+    #[arg(long, value_name = "DIR", conflicts_with = "memo")]
+    scratch: Option<PathBuf>,
+    /// Exit after this long with nothing to compute [default: never]
+    #[arg(long, value_name = "TIME", value_parser = time_from(Duration::from_secs(1)))]
+    idle_exit: Option<Duration>,
+    /// What `nimgrid workers` calls this worker [default: HOST:PID]
+    #[arg(long, value_parser = name)]
+    name: Option<String>,
+    #[command(flatten)]
+    resources: Resources,
+}
 
 pub async fn coordinator(args: CoordinatorArgs, context: &Context) -> Result<()> {
     let Target::Store(store) = &context.target else {
