@@ -1,13 +1,12 @@
 //! Reaching a store: through its owner, or by becoming the owner.
 
-use std::error::Error;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow, bail};
 use nimgrid_coordinator::{Config, Coordinator, CoordinatorError, StoreError, store_exists};
-use nimgrid_proto::{Access, Connection, Owner, Role, v1};
+use nimgrid_proto::{Access, Connection, Owner, Role, is_outage, root_cause};
 use nimgrid_shared::Registry;
 use tonic::{Code, Status};
 
@@ -27,10 +26,10 @@ pub enum Target {
 }
 
 impl Target {
-    /// The access file that a worker reads.
-    pub fn worker_file(&self) -> PathBuf {
+    /// The access file to read for a role.
+    pub fn access_file(&self, role: Role) -> PathBuf {
         match self {
-            Self::Store(store) => Role::Worker.path_in(store),
+            Self::Store(store) => role.path_in(store),
             Self::Access(file) => file.clone(),
         }
     }
@@ -66,6 +65,14 @@ pub struct Reached {
 }
 
 impl Reached {
+    /// `role` is what this process is, if it comes to own the store.
+    pub async fn target(target: &Target, role: Owner, registry: &Arc<Registry>) -> Result<Self> {
+        match target {
+            Target::Access(file) => Self::dial(file).await,
+            Target::Store(store) => Self::store(&Config::new(store.clone(), role), registry).await,
+        }
+    }
+
     /// Becomes the owner of a store, or finds the coordinator or `run` that is. Another client that
     /// owns it for a moment will do only for a client; the others wait for it to go.
     pub async fn store(config: &Config, registry: &Arc<Registry>) -> Result<Self> {
@@ -82,7 +89,7 @@ impl Reached {
                 Err(error) => return Err(error.into()),
             }
             let store = config.store.display();
-            match Self::dial(&Access::path_in(&config.store)).await {
+            match Self::dial(&Role::Admin.path_in(&config.store)).await {
                 Ok(owner)
                     if owner.access.owner != Owner::Client || config.owner == Owner::Client =>
                 {
@@ -102,11 +109,10 @@ impl Reached {
         }
     }
 
-    pub async fn dial(access_file: &Path) -> Result<Self> {
+    async fn dial(access_file: &Path) -> Result<Self> {
         let access = Access::read(access_file)?;
         let connection = Connection::new(&access)?;
-        let greeting = connection.jobs().list_workers(v1::ListWorkersRequest {}).await;
-        greeting.map_err(|status| error_of(&status, &access))?;
+        connection.list_workers().await.map_err(|status| error_of(&status, &access))?;
         // A new owner takes its predecessor's port before it rewrites the file.
         let owner = Access::read(access_file)?.owner;
         Ok(Self { access: Access { owner, ..access }, connection, hosted: None })
@@ -132,12 +138,9 @@ impl Client {
     }
 
     pub async fn reach(&mut self) -> Result<&Reached> {
-        let reached = match (self.reached.take(), &self.target) {
-            (Some(reached), _) => reached,
-            (None, Target::Access(file)) => Reached::dial(file).await?,
-            (None, Target::Store(store)) => {
-                Reached::store(&Config::new(store.clone(), self.role), &self.registry).await?
-            }
+        let reached = match self.reached.take() {
+            Some(reached) => reached,
+            None => Reached::target(&self.target, self.role, &self.registry).await?,
         };
         Ok(self.reached.insert(reached))
     }
@@ -189,14 +192,10 @@ impl Client {
 }
 
 fn error_of(status: &Status, access: &Access) -> anyhow::Error {
-    // A status has a source only if it was made on this side, by a failing connection.
-    let causes = std::iter::successors(status.source(), |&cause| cause.source());
-    let away = |cause: String| Away { address: access.address.clone(), cause }.into();
-    let message = status.message().to_owned();
-    match (causes.last(), status.code()) {
-        (Some(cause), _) => away(cause.to_string()),
-        (None, Code::Unavailable) => away(message),
-        (None, Code::InvalidArgument | Code::NotFound) => BadInput(message).into(),
-        (None, _) => anyhow!(message),
+    let cause = root_cause(status);
+    match status.code() {
+        _ if is_outage(status) => Away { address: access.address.clone(), cause }.into(),
+        Code::InvalidArgument | Code::NotFound => BadInput(cause).into(),
+        _ => anyhow!(cause),
     }
 }

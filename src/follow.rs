@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::{Result, bail};
 use nimgrid_coordinator::store_is_owned;
 use nimgrid_proto::v1::{self, JobState};
-use nimgrid_proto::{Access, Connection, Owner};
+use nimgrid_proto::{Connection, Owner, Role};
 use tonic::Status;
 
 use crate::client::{Away, Client, Target};
@@ -68,7 +68,7 @@ async fn watch_owner(client: &mut Client, progress: &mut Progress, wake: bool) -
 
 /// Returns once another process has opened the store, even if it has closed it again.
 async fn wait_for_owner(store: &Path) {
-    let published = || Access::path_in(store).metadata().and_then(|file| file.modified()).ok();
+    let published = || Role::Admin.path_in(store).metadata().and_then(|file| file.modified()).ok();
     let before = published();
     while !store_is_owned(store) && published() == before {
         tokio::time::sleep(RETRY).await;

@@ -29,7 +29,7 @@ fn try_main() -> anyhow::Result<()> {
     let registry = Arc::new(nimgrid_searches::registry());
     let (cli, matches) = Cli::read(&registry)?;
     logging::start(&cli.command);
-    resources::allow_most_files();
+    nimgrid_coordinator::allow_most_files();
     // These threads only move messages; searches run on the worker's own.
     let network_threads = (resources::cores() as usize / 8).clamp(1, 8);
     let mut builder = tokio::runtime::Builder::new_multi_thread();

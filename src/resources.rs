@@ -6,7 +6,6 @@ use std::path::PathBuf;
 use clap::Args;
 use nimgrid_proto::MAX_THREADS;
 use nimgrid_searches::VectorPath;
-use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use sysinfo::{MemoryRefreshKind, System};
 
 use crate::cluster::Allocation;
@@ -65,12 +64,6 @@ impl Resources {
 pub fn cores() -> u32 {
     let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
     cores.min(MAX_THREADS as usize) as u32
-}
-
-/// Raises the limit on open files as far as it may go, since each worker's connection takes one.
-pub fn allow_most_files() {
-    let limit = getrlimit(Resource::Nofile);
-    _ = setrlimit(Resource::Nofile, Rlimit { current: limit.maximum, ..limit });
 }
 
 /// Where a worker keeps its memo unless it is told.

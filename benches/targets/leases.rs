@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use nimgrid_coordinator::{Config, Coordinator};
-use nimgrid_proto::{Access, Connection, Owner, v1};
+use nimgrid_proto::{Connection, Owner, Role, v1};
 use nimgrid_shared::{
     Estimate, Inputs, Part, PartSpec, Plan, Registry, Results, RowSink, Search, SearchError, Stage,
     Table, Unit,
@@ -96,7 +96,7 @@ async fn time_job(threads: u32) -> Result<Duration> {
     let coordinator = Coordinator::start(&config, registry.clone()).await?;
     let mut jobs = Connection::new(coordinator.access())?.jobs();
     let worker = nimgrid_worker::Config {
-        access: Access::path_in(&config.store),
+        access: Role::Admin.path_in(&config.store),
         name: "bench".into(),
         threads,
         memory: 1 << 30,

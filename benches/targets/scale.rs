@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use nimgrid_proto::v1::{
     self, coordinator_message::Kind as Order, report::Outcome, worker_message::Kind,
 };
-use nimgrid_proto::{Access, Connection, PROTOCOL};
+use nimgrid_proto::{Access, Connection};
 use tokio::sync::mpsc;
 use tokio_stream::wrappers::UnboundedReceiverStream;
 
@@ -26,9 +26,7 @@ struct Crowd {
 }
 
 pub fn coordinator() -> Result<()> {
-    let limit = rustix::process::getrlimit(rustix::process::Resource::Nofile);
-    let most = rustix::process::Rlimit { current: limit.maximum, ..limit };
-    rustix::process::setrlimit(rustix::process::Resource::Nofile, most)?;
+    nimgrid_coordinator::allow_most_files();
     let scratch = Scratch::new()?;
     let coordinator = scratch.start("coordinator --lease-time 0s")?;
     scratch.until("jobs", |_| true)?;
@@ -85,15 +83,7 @@ async fn pretend(number: usize, access: Access, crowd: Arc<Crowd>) -> Result<()>
     let (outbox, messages) = mpsc::unbounded_channel();
     let send = |kind| outbox.send(v1::WorkerMessage { kind: Some(kind) }).ok().context("cut off");
     let registry = nimgrid_searches::registry();
-    send(Kind::Hello(v1::Hello {
-        name: format!("worker-{number}"),
-        version: "0".into(),
-        protocol: PROTOCOL,
-        kernels: registry.versions().map(|(kind, version)| (kind.into(), version)).collect(),
-        threads: 1,
-        memory: u64::MAX,
-        job: String::new(),
-    }))?;
+    send(Kind::Hello(v1::Hello::new(format!("worker-{number}"), 1, u64::MAX, &registry)))?;
     let attended =
         Connection::new(&access)?.work().attend(UnboundedReceiverStream::new(messages)).await;
     let mut orders = attended?.into_inner();

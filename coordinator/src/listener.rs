@@ -2,7 +2,7 @@
 
 use std::net::{Ipv4Addr, SocketAddr};
 
-use nimgrid_proto::Access;
+use nimgrid_proto::{Access, Role};
 use tokio::net::TcpListener;
 
 use crate::{Config, CoordinatorError};
@@ -12,7 +12,7 @@ use crate::{Config, CoordinatorError};
 pub async fn bind(config: &Config) -> Result<TcpListener, CoordinatorError> {
     let loopback = |port: u16| SocketAddr::from((Ipv4Addr::LOCALHOST, port));
     if config.listen.is_none()
-        && let Ok(last) = Access::read(&Access::path_in(&config.store))
+        && let Ok(last) = Access::read(&Role::Admin.path_in(&config.store))
         && let Ok(last) = last.address.parse::<SocketAddr>()
         && let Ok(listener) = TcpListener::bind(loopback(last.port())).await
     {

@@ -92,11 +92,6 @@ pub enum AccessError {
 }
 
 impl Access {
-    /// The admin's access file of the store in `directory`.
-    pub fn path_in(directory: &Path) -> PathBuf {
-        Role::Admin.path_in(directory)
-    }
-
     /// Reads an access file.
     pub fn read(path: &Path) -> Result<Self, AccessError> {
         let mut bytes = Vec::new();

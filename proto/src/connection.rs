@@ -1,5 +1,6 @@
 //! Dialling a coordinator.
 
+use std::error::Error;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -7,7 +8,7 @@ use tonic::metadata::AsciiMetadataValue;
 use tonic::service::Interceptor;
 use tonic::service::interceptor::InterceptedService;
 use tonic::transport::{Channel, ClientTlsConfig, Endpoint};
-use tonic::{Request, Status};
+use tonic::{Code, Request, Status};
 
 use crate::pin::Pin;
 use crate::v1::jobs_client::JobsClient;
@@ -15,7 +16,7 @@ use crate::v1::parts_client::PartsClient;
 use crate::v1::queries_client::QueriesClient;
 use crate::v1::upkeep_client::UpkeepClient;
 use crate::v1::work_client::WorkClient;
-use crate::{Access, AccessError, FLOW_WINDOW_BYTES, FRAME_BYTES, MAX_MESSAGE_BYTES};
+use crate::{Access, AccessError, FLOW_WINDOW_BYTES, FRAME_BYTES, MAX_MESSAGE_BYTES, v1};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 const PING_EVERY: Duration = Duration::from_secs(10);
@@ -84,6 +85,28 @@ impl Connection {
     pub fn work(&self) -> WorkClient<Transport> {
         WorkClient::new(self.transport()).max_decoding_message_size(MAX_MESSAGE_BYTES)
     }
+
+    /// Every job, oldest first.
+    pub async fn list_jobs(&self) -> Result<Vec<v1::Job>, Status> {
+        Ok(self.jobs().list_jobs(v1::ListJobsRequest {}).await?.into_inner().jobs)
+    }
+
+    /// The workers that are connected.
+    pub async fn list_workers(&self) -> Result<Vec<v1::Worker>, Status> {
+        Ok(self.jobs().list_workers(v1::ListWorkersRequest {}).await?.into_inner().workers)
+    }
+}
+
+/// Whether a call failed for want of a coordinator, so that another try may work.
+pub fn is_outage(status: &Status) -> bool {
+    // A status has a source only if it was made on this side, by a failing connection.
+    status.code() == Code::Unavailable || status.source().is_some()
+}
+
+/// Why a call failed, in the words of its innermost error.
+pub fn root_cause(status: &Status) -> String {
+    let causes = std::iter::successors(status.source(), |&cause| cause.source());
+    causes.last().map_or_else(|| status.message().to_owned(), ToString::to_string)
 }
 
 fn endpoint(access: &Access) -> Result<Endpoint, AccessError> {

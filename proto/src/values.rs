@@ -1,9 +1,9 @@
 //! Converting between the API's messages and the searches' own types.
 
-use nimgrid_shared::{Column, PartSpec, Value};
+use nimgrid_shared::{Column, PartSpec, Registry, Value};
 
-use crate::v1;
 use crate::v1::value::Kind;
+use crate::{PROTOCOL, v1};
 
 impl From<Value> for v1::Value {
     fn from(value: Value) -> Self {
@@ -48,6 +48,24 @@ impl From<PartSpec> for v1::PartSpec {
 impl From<v1::PartSpec> for PartSpec {
     fn from(spec: v1::PartSpec) -> Self {
         Self { kind: spec.kind, parameters: spec.parameters }
+    }
+}
+
+impl v1::Hello {
+    /// From a worker of this release that has the kernels of `registry`, and takes any job.
+    pub fn new(name: String, threads: u32, memory: u64, registry: &Registry) -> Self {
+        Self {
+            name,
+            version: env!("CARGO_PKG_VERSION").to_owned(),
+            protocol: PROTOCOL,
+            kernels: registry
+                .versions()
+                .map(|(kind, version)| (kind.to_owned(), version))
+                .collect(),
+            threads,
+            memory,
+            job: String::new(),
+        }
     }
 }
 

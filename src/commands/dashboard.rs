@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use nimgrid_coordinator::dashboard::{self, Source};
-use nimgrid_coordinator::{Config, Coordinator, Tls};
+use nimgrid_coordinator::{Coordinator, Tls};
 use nimgrid_proto::{Connection, Owner, Role};
 use nimgrid_shared::Registry;
 use tokio::net::TcpListener;
@@ -67,11 +67,7 @@ impl Dashboard {
 
     /// Serves beside a process that has the store open, until that ends.
     pub fn serve_beside(self, tls: &Tls, context: &Context) -> Result<()> {
-        let file = match &context.target {
-            Target::Store(store) => Role::Admin.path_in(store),
-            Target::Access(file) => file.clone(),
-        };
-        self.serve(Target::Access(file), tls, context)
+        self.serve(Target::Access(context.target.access_file(Role::Admin)), tls, context)
     }
 
     fn serve(self, target: Target, tls: &Tls, context: &Context) -> Result<()> {
@@ -113,12 +109,7 @@ impl Source for Shown {
     async fn reach(&self) -> Result<(Connection, Option<Coordinator>), Status> {
         let reached = async {
             self.target.must_exist()?;
-            match &self.target {
-                Target::Access(file) => Reached::dial(file).await,
-                Target::Store(store) => {
-                    Reached::store(&Config::new(store.clone(), Owner::Client), &self.registry).await
-                }
-            }
+            Reached::target(&self.target, Owner::Client, &self.registry).await
         };
         let reached = reached.await.map_err(|error| Status::unavailable(format!("{error:#}")))?;
         Ok((reached.connection, reached.hosted))

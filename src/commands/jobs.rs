@@ -35,10 +35,10 @@ pub enum Change {
 }
 
 pub async fn list(client: &mut Client, format: Format) -> Result<()> {
-    let listed = client.call(async |to| Ok(to.jobs().list_jobs(v1::ListJobsRequest {}).await?));
+    let jobs = client.call(async |to| Ok(to.list_jobs().await?)).await?;
     let is_shown = |field: &Field| format != Format::Table || BRIEF.contains(&field.name());
     let fields = |job: &v1::Job| job_fields(job).into_iter().filter(is_shown).collect();
-    print_list(format, &listed.await?.into_inner().jobs, fields)
+    print_list(format, &jobs, fields)
 }
 
 pub async fn status(client: &mut Client, job: &str, format: Format) -> Result<()> {
@@ -97,9 +97,8 @@ pub async fn delete(client: &mut Client, job: &str) -> Result<()> {
 }
 
 pub async fn workers(client: &mut Client, format: Format) -> Result<()> {
-    let listed =
-        client.call(async |to| Ok(to.jobs().list_workers(v1::ListWorkersRequest {}).await?));
-    print_list(format, &listed.await?.into_inner().workers, worker_fields)
+    let workers = client.call(async |to| Ok(to.list_workers().await?)).await?;
+    print_list(format, &workers, worker_fields)
 }
 
 fn request(job: &str) -> v1::JobRequest {

@@ -1,6 +1,7 @@
 //! Lending this machine's threads to the store's owner for the length of a command.
 
 use anyhow::{Result, bail};
+use nimgrid_proto::Role;
 use nimgrid_worker::Config;
 use tokio::sync::oneshot;
 
@@ -14,7 +15,7 @@ pub fn local_worker(resources: &Resources, target: &Target) -> Result<Config> {
         Target::Store(store) => (store.join("memo"), true),
         Target::Access(_) => (default_memo(), false),
     };
-    Ok(Config { is_beside_store, ..resources.worker(target.worker_file(), memo)? })
+    Ok(Config { is_beside_store, ..resources.worker(target.access_file(Role::Worker), memo)? })
 }
 
 /// Runs a worker until `task` ends or a signal comes.

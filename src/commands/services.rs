@@ -113,7 +113,7 @@ pub async fn worker(args: WorkerArgs, context: &Context) -> Result<()> {
     let scratch = args.scratch.as_deref().map(scratch_in).transpose()?;
     let memo = scratch.as_ref().map(|folder| folder.path().to_owned()).or(args.memo);
     let memo = memo.unwrap_or_else(default_memo);
-    let mut config = args.resources.worker(context.target.worker_file(), memo)?;
+    let mut config = args.resources.worker(context.target.access_file(Role::Worker), memo)?;
     config.name = args.name.unwrap_or(config.name);
     config.idle_exit = args.idle_exit;
     let began = Instant::now();

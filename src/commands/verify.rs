@@ -106,12 +106,11 @@ pub async fn verify(args: VerifyArgs, client: &mut Client, context: &Context) ->
 }
 
 async fn has_worker(client: &mut Client, blamed: &BTreeSet<String>) -> Result<bool> {
-    let listed =
-        client.call(async |to| Ok(to.jobs().list_workers(v1::ListWorkersRequest {}).await?));
+    let workers = client.call(async |to| Ok(to.list_workers().await?)).await?;
     // This process's own worker may not have been seen to leave yet.
     let own = nimgrid_worker::default_name();
     let is_fit = |worker: &v1::Worker| worker.name != own && !blamed.contains(&worker.name);
-    Ok(listed.await?.into_inner().workers.iter().any(is_fit))
+    Ok(workers.iter().any(is_fit))
 }
 
 async fn check(connection: Connection, request: v1::VerifyJobRequest) -> Result<Outcome> {

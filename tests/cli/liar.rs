@@ -1,7 +1,7 @@
 //! A worker that gets one unit wrong.
 
 use nimgrid_proto::v1::{self, coordinator_message, report::Outcome, worker_message::Kind};
-use nimgrid_proto::{Access, Connection, PROTOCOL, pieces};
+use nimgrid_proto::{Access, Connection, pieces};
 use nimgrid_shared::engine::PackedBlock;
 use nimgrid_shared::{Bytes, Id, PartSpec, SearchError, Unit};
 use tokio::runtime::Runtime;
@@ -23,15 +23,7 @@ pub fn lie(sandbox: &Sandbox, mut tamper: impl FnMut(&mut Output) -> bool) {
     let connection = runtime.block_on(async { Connection::new(&access) }).unwrap();
     let (outbox, messages) = mpsc::unbounded_channel();
     let send = |kind| outbox.send(v1::WorkerMessage { kind: Some(kind) }).unwrap();
-    send(Kind::Hello(v1::Hello {
-        name: "liar".into(),
-        version: "0".into(),
-        protocol: PROTOCOL,
-        kernels: registry.versions().map(|(kind, version)| (kind.into(), version)).collect(),
-        threads: 1,
-        memory: u64::MAX,
-        job: String::new(),
-    }));
+    send(Kind::Hello(v1::Hello::new("liar".into(), 1, u64::MAX, &registry)));
     let orders = runtime.block_on(connection.work().attend(UnboundedReceiverStream::new(messages)));
     let mut orders = orders.unwrap().into_inner();
     let mut next_order = || {

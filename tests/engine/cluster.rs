@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use nimgrid_coordinator::{Config, Coordinator};
 use nimgrid_proto::v1::{self, JobState};
-use nimgrid_proto::{Access, Connection, Owner};
+use nimgrid_proto::{Connection, Owner, Role};
 use nimgrid_shared::{Inputs, Local, Registry, Row};
 use nimgrid_worker::WorkerError;
 use tempfile::TempDir;
@@ -48,7 +48,7 @@ impl Cluster {
 
     pub fn worker(&self, name: &str, memory: u64, registry: Arc<Registry>) -> Worker {
         let config = nimgrid_worker::Config {
-            access: Access::path_in(&self.directory.path().join("store")),
+            access: Role::Admin.path_in(&self.directory.path().join("store")),
             name: name.into(),
             threads: 2,
             memory,
@@ -110,7 +110,12 @@ impl Cluster {
     pub async fn bytes_fetched(&self) -> Vec<u64> {
         // The count comes with each second's heartbeat.
         tokio::time::sleep(Duration::from_millis(1500)).await;
-        let listed = self.connection.jobs().list_workers(v1::ListWorkersRequest {}).await.unwrap();
-        listed.into_inner().workers.iter().map(|worker| worker.bytes_fetched).collect()
+        self.connection
+            .list_workers()
+            .await
+            .unwrap()
+            .iter()
+            .map(|worker| worker.bytes_fetched)
+            .collect()
     }
 }

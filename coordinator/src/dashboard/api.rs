@@ -89,8 +89,7 @@ impl Grid {
 }
 
 pub async fn jobs_and_workers(to: Connection) -> Result<(Vec<v1::Job>, Vec<v1::Worker>), Status> {
-    let jobs = to.jobs().list_jobs(v1::ListJobsRequest {}).await?.into_inner().jobs;
-    Ok((jobs, to.jobs().list_workers(v1::ListWorkersRequest {}).await?.into_inner().workers))
+    Ok((to.list_jobs().await?, to.list_workers().await?))
 }
 
 pub async fn overview(State(visits): State<Arc<Visits>>) -> Reply {

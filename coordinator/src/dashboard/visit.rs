@@ -1,13 +1,12 @@
 //! Reaching the store for as long as some request needs it, and no longer, so that an open page does
 //! not keep `nimgrid run` from a store at rest.
 
-use std::error::Error;
 use std::path::PathBuf;
 use std::sync::{Arc, Weak};
 
-use nimgrid_proto::Connection;
+use nimgrid_proto::{Connection, is_outage, root_cause};
 use tokio::sync::Mutex;
-use tonic::{Code, Status};
+use tonic::Status;
 
 use crate::Coordinator;
 
@@ -55,10 +54,9 @@ impl Visits {
         for _ in 0..TRIES {
             let visit = self.join().await?;
             match calls(visit.connection.clone()).await {
-                // A status has a source only if it was made on this side, by a failing connection.
-                Err(status) if status.code() == Code::Unavailable || status.source().is_some() => {
+                Err(status) if is_outage(&status) => {
                     *self.current.lock().await = Weak::new();
-                    failure = status.message().to_owned();
+                    failure = root_cause(&status);
                 }
                 outcome => return outcome,
             }

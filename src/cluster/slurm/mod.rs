@@ -12,7 +12,6 @@ mod watch;
 use std::fs;
 
 use anyhow::{Context as _, Result, bail};
-use nimgrid_proto::v1;
 use tracing::{info, warn};
 
 use self::fleet::{Fleet, REJECTIONS};
@@ -50,8 +49,8 @@ pub async fn launch(options: &Options, client: &mut Client, context: &Context) -
         return serve(&site, options, context).await;
     }
 
-    let listed = client.call(async |to| Ok(to.jobs().list_jobs(v1::ListJobsRequest {}).await?));
-    let has_work = listed.await?.into_inner().jobs.iter().any(needs_workers);
+    let has_work =
+        client.call(async |to| Ok(to.list_jobs().await?)).await?.iter().any(needs_workers);
     client.close().await?;
     if !has_work {
         note!("no job is waiting for workers; `nimgrid submit` adds one");

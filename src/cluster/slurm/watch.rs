@@ -6,9 +6,8 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
 use nimgrid_coordinator::{Config, Coordinator};
-use nimgrid_proto::Access;
-use nimgrid_proto::Owner;
 use nimgrid_proto::v1::{self, JobState};
+use nimgrid_proto::{Owner, Role};
 use tracing::{info, warn};
 
 use super::Options;
@@ -45,15 +44,16 @@ pub fn needs_workers(job: &v1::Job) -> bool {
 
 impl<'a> Watch<'a> {
     pub async fn start(options: &Options, context: &'a Context) -> Result<Self> {
-        let (config, file) = match &context.target {
-            Target::Access(file) => (None, file.clone()),
+        let config = match &context.target {
+            Target::Access(_) => None,
             Target::Store(store) => {
                 let mut config = Config::new(store.clone(), Owner::Coordinator);
                 config.listen = Some(options.listen.clone());
                 config.advertise = options.advertise.clone();
-                (Some(config), Access::path_in(store))
+                Some(config)
             }
         };
+        let file = context.target.access_file(Role::Admin);
         let client = Client::new(Target::Access(file), Owner::Client, context.registry.clone());
         let (hosted, jobs, followed) = Default::default();
         let reported = Instant::now();
@@ -105,12 +105,7 @@ impl<'a> Watch<'a> {
     }
 
     async fn ask(&mut self) -> Result<(Vec<v1::Job>, Vec<v1::Worker>)> {
-        let answer = self.client.try_call(async |to| {
-            let jobs = to.jobs().list_jobs(v1::ListJobsRequest {}).await?;
-            let workers = to.jobs().list_workers(v1::ListWorkersRequest {}).await?;
-            Ok((jobs.into_inner().jobs, workers.into_inner().workers))
-        });
-        answer.await
+        self.client.try_call(async |to| Ok((to.list_jobs().await?, to.list_workers().await?))).await
     }
 
     /// Waits, and is `false` if the coordinator here has stopped; [`stop`](Self::stop) says why.
