@@ -123,8 +123,12 @@ fn read_text(path: &Path) -> Result<String, Mistake> {
 fn entries(text: &str) -> Result<Entries, Mistake> {
     let line_at = |offset: usize| text.bytes().take(offset).filter(|&b| b == b'\n').count() + 1;
     let table: BTreeMap<Spanned<String>, Value> = toml::from_str(text).map_err(|error| {
-        let hint = "each line is like `max-move = \"1..30\"`, with text and ranges in quotes, or starts with #";
-        Mistake(error.span().map(|span| line_at(span.start)), format!("{}; {hint}", error.message()))
+        let hint =
+            "each line is like `key = \"1..30\"`, with text and ranges in quotes, or starts with #";
+        Mistake(
+            error.span().map(|span| line_at(span.start)),
+            format!("{}; {hint}", error.message()),
+        )
     })?;
     let mut entries = Entries::new();
     for (key, value) in table {

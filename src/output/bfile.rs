@@ -20,7 +20,7 @@ impl Bfile {
         if !(1..=2).contains(&columns.len()) {
             bail!(BadInput(format!(
                 "a b-file takes the columns n and a(n), or a(n) alone, but these rows have {}; choose \
-                 them with `nimgrid query`, as in SELECT max_move, period FROM periods_records",
+                 them with `nimgrid query`",
                 columns.len()
             )));
         }

@@ -24,6 +24,8 @@ export function boardCard(signal) {
   let job;
   /** The positions played, up to the one shown. */
   let trail = [];
+  /** The grid's rows and columns. */
+  let size;
 
   function square({ row, column, text, leads_to, wins }) {
     const title = `(${row},${column})${leads_to && ` leaves ${leads_to}`}${wins ? " and wins" : ""}`;
@@ -40,10 +42,11 @@ export function boardCard(signal) {
       element.hidden = !board;
       if (!board) return;
       trail = positions;
-      if (trail.length === 1) {
-        grid.style.setProperty("--rows", board.squares.at(-1).row);
-        grid.style.setProperty("--columns", Math.max(...board.squares.map(({ column }) => column)));
-      }
+      // The grid keeps the largest size of the game, so that squares stay in place as others go.
+      if (trail.length === 1) size = [1, 1];
+      for (const { row, column } of board.squares) size = [Math.max(size[0], row), Math.max(size[1], column)];
+      grid.style.setProperty("--rows", size[0]);
+      grid.style.setProperty("--columns", size[1]);
       grid.replaceChildren(...board.squares.map(square));
       [position.value, verdict.textContent, undo.disabled] = [board.position, board.verdict, trail.length === 1];
       trouble.replaceChildren();
