@@ -1,6 +1,7 @@
 //! Why a search could not go on.
 
 use std::error::Error;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use crate::BlockId;
 
@@ -42,4 +43,16 @@ impl SearchError {
     pub fn failed(cause: impl Into<Cause>) -> Self {
         Self::Failed(cause.into())
     }
+}
+
+/// Turns a panic in `act` into an error that blames `what`.
+pub fn catching<T>(
+    what: &str,
+    act: impl FnOnce() -> Result<T, SearchError>,
+) -> Result<T, SearchError> {
+    catch_unwind(AssertUnwindSafe(act)).unwrap_or_else(|panic| {
+        let text = panic.downcast_ref::<String>().map(String::as_str);
+        let text = text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no message");
+        Err(SearchError::failed(format!("{what} crashed: {text}")))
+    })
 }

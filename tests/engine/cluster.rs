@@ -11,6 +11,7 @@ use nimgrid_worker::WorkerError;
 use tempfile::TempDir;
 use tokio::sync::oneshot;
 use tokio::task::JoinHandle;
+use tonic::Status;
 
 use crate::toy::Toy;
 
@@ -67,6 +68,10 @@ impl Cluster {
     }
 
     pub async fn submit(&self, toy: &Toy, inputs: &Inputs) {
+        self.try_submit(toy, inputs).await.unwrap();
+    }
+
+    pub async fn try_submit(&self, toy: &Toy, inputs: &Inputs) -> Result<(), Status> {
         let request = v1::SubmitJobRequest {
             search: "toy".into(),
             parameters: serde_json::to_string(toy).unwrap(),
@@ -74,7 +79,7 @@ impl Cluster {
             name: "toy".into(),
             priority: None,
         };
-        self.connection.jobs().submit_job(request).await.unwrap();
+        self.connection.jobs().submit_job(request).await.map(drop)
     }
 
     pub async fn until(&self, reached: impl Fn(&v1::Job) -> bool) -> v1::Job {

@@ -65,7 +65,7 @@ async fn a_crashing_kernel_fails_its_job_but_not_its_worker() {
     let cluster = Cluster::start(Duration::ZERO).await;
     let _worker = cluster.worker("a", 1 << 30, registry());
     let toy = Toy { stages: 1, units: 5, block_words: 1, ..Toy::default() };
-    cluster.submit(&Toy { panics: true, ..toy.clone() }, &Inputs::default()).await;
+    cluster.submit(&Toy { panics_in: "solve".into(), ..toy.clone() }, &Inputs::default()).await;
     let job = cluster.until(|job| job.state().is_final()).await;
     assert!(
         job.note.contains("(on a: the kernel crashed: as asked) and is set aside, with 4 more")
@@ -74,6 +74,27 @@ async fn a_crashing_kernel_fails_its_job_but_not_its_worker() {
     cluster.connection.jobs().delete_job(the_job()).await.unwrap();
     cluster.submit(&toy, &Inputs::default()).await;
     cluster.check(&toy, &Inputs::default()).await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_crashing_plan_fails_its_job_but_not_the_coordinator() {
+    let (cluster, inputs) = (Cluster::start(Duration::ZERO).await, Inputs::default());
+    let _worker = cluster.worker("a", 1 << 30, registry());
+    let toy = Toy { stages: 1, units: 5, block_words: 1, ..Toy::default() };
+    let crashing = |method: &str| Toy { panics_in: method.into(), ..toy.clone() };
+    for method in ["describe", "start"] {
+        let refusal = cluster.try_submit(&crashing(method), &inputs).await.unwrap_err();
+        assert!(refusal.message().contains("crashed: as asked"), "{refusal:?}");
+    }
+    for method in ["next", "find"] {
+        cluster.submit(&crashing(method), &inputs).await;
+        let job = cluster.until(|job| job.state().is_final()).await;
+        assert_eq!(job.state(), JobState::Failed);
+        assert!(job.note.contains(&format!("Part::{method} crashed: as asked")), "{}", job.note);
+        cluster.connection.jobs().delete_job(the_job()).await.unwrap();
+    }
+    cluster.submit(&toy, &inputs).await;
+    cluster.check(&toy, &inputs).await;
 }
 
 #[tokio::test(flavor = "multi_thread")]

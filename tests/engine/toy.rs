@@ -4,8 +4,8 @@ use std::sync::Mutex;
 use std::time::Duration;
 
 use nimgrid_shared::{
-    Estimate, Id, Inputs, Part, PartSpec, Plan, Registry, Results, RowSink, Search, SearchError,
-    Stage, Table, Unit, row,
+    Estimate, Find, Id, Inputs, Part, PartSpec, Plan, Registry, Results, RowSink, Search,
+    SearchError, Stage, Table, Unit, row,
 };
 use serde::{Deserialize, Serialize};
 
@@ -22,7 +22,8 @@ pub struct Toy {
     pub block_words: usize,
     /// Each unit first takes this many steps of 10 ms, between which it can checkpoint.
     pub steps: u8,
-    pub panics: bool,
+    /// The method that panics, if any.
+    pub panics_in: String,
 }
 
 fn fold(seed: u64, bytes: &[u8]) -> u64 {
@@ -35,6 +36,10 @@ fn mix(seed: u64, word: u64) -> u64 {
 }
 
 impl Toy {
+    fn enter(&self, method: &str) {
+        assert!(self.panics_in != method, "as asked");
+    }
+
     fn plan(&self, stage: u64, sum: u64) -> Plan<u64, u64> {
         let at = |stage: u64| stage as f64 / self.stages as f64;
         let progress = at(stage)..at(stage + 1);
@@ -58,10 +63,12 @@ impl Part for Toy {
     }
 
     fn start(&self) -> Plan<u64, u64> {
+        self.enter("start");
         self.plan(0, 0)
     }
 
     fn next(&self, stage: u64, sum: u64) -> Plan<u64, u64> {
+        self.enter("next");
         self.plan(stage + 1, sum)
     }
 
@@ -72,7 +79,7 @@ impl Part for Toy {
         _: &(),
         unit: &mut dyn Unit,
     ) -> Result<u64, SearchError> {
-        assert!(!self.panics, "as asked");
+        self.enter("solve");
         for step in unit.resumed().map_or(0, |saved| saved[0])..self.steps {
             std::thread::sleep(Duration::from_millis(10));
             STEPS.lock().unwrap().push((self.seed, step));
@@ -105,6 +112,11 @@ impl Part for Toy {
     fn merge(&self, sum: &mut u64, other: u64) {
         *sum = sum.wrapping_add(other);
     }
+
+    fn find(&self, _: &u64, _: &u64) -> Option<Find> {
+        self.enter("find");
+        None
+    }
 }
 
 #[derive(clap::Args)]
@@ -124,6 +136,7 @@ impl Search for Toy {
     }
 
     fn describe(&self) -> String {
+        self.enter("describe");
         String::new()
     }
 
