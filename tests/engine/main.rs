@@ -98,6 +98,16 @@ async fn a_crashing_plan_fails_its_job_but_not_the_coordinator() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
+async fn a_summary_that_a_crash_left_half_merged_does_not_count() {
+    let cluster = Cluster::start(Duration::from_secs(3600)).await;
+    let _worker = cluster.worker("a", 1 << 30, registry());
+    let panics_in = "a worker's second merge".into();
+    let toy = Toy { stages: 1, units: 12, block_words: 1, panics_in, ..Toy::default() };
+    cluster.submit(&toy, &Inputs::default()).await;
+    cluster.check(&toy, &Inputs::default()).await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
 async fn a_worker_with_other_kernels_is_refused() {
     let cluster = Cluster::start(Duration::ZERO).await;
     let Worker(_stop, worker) = cluster.worker("a", 1 << 30, Arc::default());

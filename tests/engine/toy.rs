@@ -110,7 +110,13 @@ impl Part for Toy {
     }
 
     fn merge(&self, sum: &mut u64, other: u64) {
+        let is_first = *sum == 0;
         *sum = sum.wrapping_add(other);
+        if !is_first
+            && std::thread::current().name().is_some_and(|name| name.starts_with("compute"))
+        {
+            self.enter("a worker's second merge");
+        }
     }
 
     fn find(&self, _: &u64, _: &u64) -> Option<Find> {

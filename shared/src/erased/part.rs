@@ -1,6 +1,6 @@
 //! A [`Part`] of any type, whose states, summaries and answers are encoded.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::sync::Arc;
 
 use bytes::Bytes;
@@ -115,7 +115,12 @@ impl<P: Part> AnyPart for ErasedPart<P> {
     }
 
     fn solver(&self, state: &[u8]) -> Result<Box<dyn Solver + '_>, SearchError> {
-        Ok(Box::new(StageSolver { of: self, state: decode(state)?, summary: RefCell::default() }))
+        Ok(Box::new(StageSolver {
+            of: self,
+            state: decode(state)?,
+            summary: RefCell::default(),
+            is_torn: Cell::new(false),
+        }))
     }
 
     fn is_repeatable(&self) -> bool {
@@ -137,12 +142,16 @@ struct StageSolver<'a, P: Part> {
     of: &'a ErasedPart<P>,
     state: P::State,
     summary: RefCell<P::Summary>,
+    /// Whether a merge panicked, and so may have left some of an unfinished unit in the summary.
+    is_torn: Cell<bool>,
 }
 
 impl<P: Part> Solver for StageSolver<'_, P> {
     fn solve(&self, index: u64, unit: &mut dyn Unit) -> Result<(), SearchError> {
         let summary = self.of.part.solve(&self.state, index, &self.of.cache, unit)?;
+        let was_torn = self.is_torn.replace(true);
         self.of.part.merge(&mut self.summary.borrow_mut(), summary);
+        self.is_torn.set(was_torn);
         Ok(())
     }
 
@@ -151,6 +160,9 @@ impl<P: Part> Solver for StageSolver<'_, P> {
     }
 
     fn take_summary(&self) -> Result<Bytes, SearchError> {
+        if self.is_torn.get() {
+            return Err(SearchError::failed("a merge was cut short"));
+        }
         encode(&self.summary.take())
     }
 }
