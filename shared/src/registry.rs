@@ -1,5 +1,6 @@
 //! The searches that a binary knows, found by name.
 
+use std::any::TypeId;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -12,11 +13,15 @@ use crate::{Explanation, Game, Id, Inputs, Part, PartSpec, Results, Search, Sear
 type Opened<T> = Result<Arc<T>, SearchError>;
 
 /// The searches that a binary knows.
+///
+/// Adding a search, part or game panics if another type of its sort has its name.
 #[derive(Clone, Default)]
 pub struct Registry {
     searches: BTreeMap<&'static str, SearchEntry>,
     parts: BTreeMap<&'static str, PartEntry>,
     games: BTreeMap<&'static str, GameEntry>,
+    /// The type that holds each name, by what it is the name of.
+    holders: BTreeMap<(&'static str, &'static str), TypeId>,
 }
 
 #[derive(Clone)]
@@ -68,6 +73,7 @@ impl Registry {
                 validated::<S>(serde_json::from_str(json).map_err(SearchError::bad_input)?)
             },
         };
+        self.claim::<S>("search", S::NAME);
         self.searches.insert(S::NAME, entry);
         S::register(self);
         self
@@ -75,6 +81,7 @@ impl Registry {
 
     /// Adds a type of part.
     pub fn part<P: Part>(&mut self) -> &mut Self {
+        self.claim::<P>("kind of part", P::KIND);
         self.parts.insert(P::KIND, PartEntry { version: P::VERSION, open: ErasedPart::<P>::open });
         self
     }
@@ -87,8 +94,14 @@ impl Registry {
                 G::from_arg_matches(flags).map_err(SearchError::bad_input)?.explain(results)
             },
         };
+        self.claim::<G>("game", G::NAME);
         self.games.insert(G::NAME, entry);
         self
+    }
+
+    fn claim<T: 'static>(&mut self, what: &'static str, name: &'static str) {
+        let holder = *self.holders.entry((what, name)).or_insert(TypeId::of::<T>());
+        assert!(holder == TypeId::of::<T>(), "another {what} is already called '{name}'");
     }
 }
 
@@ -156,4 +169,31 @@ fn look_up<'a, T>(
         let known: Vec<&str> = entries.keys().copied().collect();
         SearchError::bad_input(format!("no {what} is called '{name}'; try {}", known.join(", ")))
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[derive(Args)]
+    struct Namesake<const N: u8> {}
+
+    impl<const N: u8> Game for Namesake<N> {
+        const NAME: &'static str = "nim";
+
+        fn explain(self, _: &dyn Results) -> Result<Explanation, SearchError> {
+            Err(SearchError::Stopped)
+        }
+    }
+
+    #[test]
+    fn a_type_may_be_added_twice() {
+        Registry::default().game::<Namesake<1>>().game::<Namesake<1>>();
+    }
+
+    #[test]
+    #[should_panic(expected = "another game is already called 'nim'")]
+    fn two_types_may_not_share_a_name() {
+        Registry::default().game::<Namesake<1>>().game::<Namesake<2>>();
+    }
 }
