@@ -19,7 +19,9 @@ pub fn check(
         blocks.checked += 1;
         let content = store.content(BlockId::of_input(input));
         if !content.is_ok_and(|content| Id::of_input(&content) == input) {
-            let message = format!("the input {input} is damaged; submit the job again");
+            let message = format!(
+                "the input {input} is damaged; submit the job under another --name to restore it"
+            );
             findings.report(&mut blocks, message, Vec::new())?;
         }
     }

@@ -4,6 +4,8 @@ mod simulation;
 mod sum;
 
 use nimgrid_proto::v1::{self, JobState};
+use nimgrid_shared::Id;
+use nimgrid_shared::engine::PackedBlock;
 
 use self::harness::{Harness, Held, MEMORY};
 use self::sum::Sum;
@@ -169,6 +171,20 @@ fn a_name_stands_for_one_job() {
     let id = world.job("job").id;
     assert_eq!(world.job(&id[..6]).name, "job");
     assert!(world.scheduler.status(&id[..5]).is_err());
+    world.submit("twin", &[Sum::of(1, 5)]).unwrap();
+    assert!(world.scheduler.status(&id).unwrap_err().to_string().ends_with("one of job, twin"));
+}
+
+#[test]
+fn an_equal_job_under_another_name_writes_its_inputs_again() {
+    let mut world = Harness::new();
+    for name in ["job", "twin"] {
+        let inputs = vec![(Id::of_input(b"x"), PackedBlock::pack(b"x").unwrap())];
+        let job = NewJob { inputs, ..world.new_job(name, &[Sum::of(1, 5)]) };
+        world.scheduler.on_submit(job).unwrap();
+    }
+    world.end_batch();
+    assert_eq!(world.writes.iter().filter(|write| matches!(write, Write::Block(..))).count(), 2);
 }
 
 #[test]
