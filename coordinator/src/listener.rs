@@ -1,6 +1,6 @@
 //! Where a coordinator listens, and what it tells others to dial.
 
-use std::net::{Ipv4Addr, SocketAddr};
+use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
 
 use nimgrid_proto::{Access, Role};
 use tokio::net::TcpListener;
@@ -26,6 +26,7 @@ pub async fn bind(config: &Config) -> Result<TcpListener, CoordinatorError> {
 pub fn dialable(bound: SocketAddr, advertise: Option<&str>) -> String {
     let port = bound.port();
     match advertise {
+        Some(host) if host.parse::<Ipv6Addr>().is_ok() => format!("[{host}]:{port}"),
         Some(address)
             if address.rsplit_once(':').is_some_and(|(_, p)| p.parse::<u16>().is_ok()) =>
         {
@@ -49,6 +50,7 @@ mod tests {
         assert_eq!(dialable("[::1]:7070".parse().unwrap(), None), "[::1]:7070");
         assert_eq!(dialable(any, Some("head")), "head:7070");
         assert_eq!(dialable(any, Some("head:443")), "head:443");
+        assert_eq!(dialable(any, Some("fd00::5")), "[fd00::5]:7070");
         assert!(!dialable(any, None).starts_with("0.0.0.0"));
     }
 }
