@@ -15,6 +15,7 @@ pub struct Figure {
 
 /// The kinds of picture.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Drawing {
     /// Points and curves on two axes.
     Chart(Chart),
@@ -28,6 +29,7 @@ pub enum Drawing {
 
 /// The part that a mark plays, which gives it its colour.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
 pub enum Tone {
     /// Nothing special.
     #[default]

@@ -33,6 +33,7 @@ impl Id {
     }
 
     /// Reads back what [`Id::as_bytes`] gave.
+    #[doc(hidden)]
     pub fn from_bytes(bytes: &[u8]) -> Option<Self> {
         bytes.try_into().ok().map(Self)
     }

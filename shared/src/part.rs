@@ -12,7 +12,8 @@ use crate::{Id, Replay, Results, SearchError};
 ///
 /// A part is named by [`KIND`](Part::KIND) and its JSON, so its fields hold everything that
 /// its answer depends on and nothing else. The coordinator calls every method but
-/// [`solve`](Part::solve), so those that plan are pure and cheap; a heavy reduction is a unit.
+/// [`solve`](Part::solve), so those that plan are pure and cheap; a heavy reduction is a unit. A
+/// panic in any of them fails the job, and leaves the other jobs running.
 ///
 /// States, summaries, answers and checkpoints are stored with `postcard`, which makes their layout
 /// part of the store format. Each is at most 16 MB; anything larger belongs in blocks.

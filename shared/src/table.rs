@@ -6,6 +6,7 @@ use crate::SearchError;
 
 /// The name and columns of a table.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Table {
     /// What `--table` calls it.
     pub name: String,

@@ -20,7 +20,8 @@ pub fn colour(tone: Tone) -> &'static str {
         Tone::Third => "#009e73",
         Tone::Fourth => "#1a1a1a",
         Tone::Fifth => "#cc79a7",
-        Tone::Muted => "#8c8c8c",
+        // `Muted`, and any tone that has no colour of its own.
+        _ => "#8c8c8c",
     }
 }
 

@@ -33,6 +33,7 @@ pub fn svg(figure: &Figure, is_partial: bool) -> String {
         Drawing::Bars(bars) => chart::bars(bars),
         Drawing::Matrix(matrix) => matrix::matrix(matrix),
         Drawing::Network(network) => network::network(network),
+        other => unreachable!("the coordinator cannot draw {other:?}"),
     };
     let title = format!("{}{}", figure.title, if is_partial { " (partial)" } else { "" });
     let inner = picture.width.max(LEAST_WIDTH).max(text_width(&title, TITLE.size));

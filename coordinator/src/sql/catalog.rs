@@ -58,7 +58,7 @@ impl Catalog {
     ) -> Self {
         let mut groups: Vec<(String, Vec<Share>)> = Vec::new();
         for (search, job) in jobs {
-            for Table { name, columns } in search.tables() {
+            for Table { name, columns, .. } in search.tables() {
                 let full_name = format!("{}_{name}", job.search);
                 let (search, results) = (search.clone(), results.clone());
                 let share = Share {
@@ -107,7 +107,7 @@ impl Catalog {
 }
 
 impl SqlTable {
-    fn fixed(Table { name, columns }: Table, rows: Vec<Row>) -> Self {
+    fn fixed(Table { name, columns, .. }: Table, rows: Vec<Row>) -> Self {
         let source = Source {
             job: String::new(),
             is_partial: false,
