@@ -56,7 +56,7 @@ fn check_kernel(cube: Cube, top: usize) {
 
 /// Sparse and dense cubes of up to 256 sets, most of them at the edge of a lane's width.
 fn cubes() -> impl Strategy<Value = Cube> {
-    let max_move = prop_oneof![1..=64_u32, 30..=33_u32, 62..=64_u32];
+    let max_move = prop_oneof![1..=64_u32, 30..=33_u32, 49..=53_u32, 62..=64_u32];
     let chosen = prop::collection::vec(any::<u64>(), 1..5);
     let open = prop::collection::vec(0..64_u32, 0..9);
     (max_move, chosen, open).prop_map(|(max_move, chosen, open)| {

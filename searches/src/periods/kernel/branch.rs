@@ -32,7 +32,6 @@ impl<V: Lanes> Layout<V> {
             open: splat(u128::from(cube.open) << (self.unused + 1)),
             // There is no copy yet, and `lost` never equals this.
             copy: self.origin,
-
             ..Branch::idle()
         }
     }
@@ -137,12 +136,22 @@ impl<V: Lanes> Branch<V> {
 
     #[inline(always)]
     fn going(&self) -> V::Mask {
-        self.lost.differs(self.copy, self.agreed())
+        match V::as_vector(self.closed()) {
+            // `lost` is never all ones, so this is false where the cycle has closed.
+            Some(closed) => self.lost.and(self.open).equals(closed),
+            None => self.lost.differs(self.copy, self.agreed()),
+        }
     }
 
-    /// The jump is worked out for every lane, so that it need not wait for `going`.
     #[inline(always)]
     fn advance(&mut self, going: V::Mask, layout: Layout<V>) {
+        if let Some(going) = V::as_vector(going) {
+            // In the other lanes heap n stays unmarked, so the jump goes nowhere.
+            self.won = self.won.or(self.chosen.and(going));
+            self.lost = self.lost.or(layout.origin.and(going));
+            return self.jump();
+        }
+        // The jump is worked out for every lane, so that it need not wait for `going`.
         let mut next = *self;
         next.won = self.won.or(self.chosen);
         next.lost = self.lost.or(layout.origin);

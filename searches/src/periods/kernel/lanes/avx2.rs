@@ -6,7 +6,11 @@ use super::{Lanes, Task};
 
 #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
 pub fn run<T: Task>(bits: u32, task: T) -> T::Output {
-    if bits <= 32 { task.run::<U32x8>() } else { task.run::<U64x4>() }
+    match bits {
+        ..=32 => task.run::<U32x8>(),
+        33..MANTISSA_BITS => task.run::<U64x4<true>>(),
+        _ => task.run::<U64x4<false>>(),
+    }
 }
 
 /// For each choice of lanes, the order of 32-bit parts that packs them or spreads over them.
@@ -90,6 +94,7 @@ impl Lanes for U32x8 {
         fn replace_where(self, mask: Self, other: Self) -> Self {
             Self(intrinsics!(_mm256_blendv_epi8(self.0, other.0, mask.0)))
         }
+        fn as_vector(mask: Self) -> Option<Self> { Some(mask) }
         fn bits(mask: Self) -> u32 {
             intrinsics!(_mm256_movemask_ps(_mm256_castsi256_ps(mask.0))) as u32
         }
@@ -102,10 +107,34 @@ impl Lanes for U32x8 {
     }
 }
 
-#[derive(Clone, Copy)]
-struct U64x4(__m256i);
+const MANTISSA_BITS: u32 = 52;
+/// The `f64` that grows by exactly the number that is written into its mantissa.
+const BASE: f64 = (1_u64 << MANTISSA_BITS) as f64;
 
-impl Lanes for U64x4 {
+/// If `IS_SHORT`, the task's bits and one more fit in a mantissa, where they are quicker to count.
+#[derive(Clone, Copy)]
+struct U64x4<const IS_SHORT: bool>(__m256i);
+
+impl<const IS_SHORT: bool> U64x4<IS_SHORT> {
+    inline_always! {
+        /// [`BASE`] plus the number in the top bits.
+        fn above_base(self) -> __m256d {
+            intrinsics! {
+                let top = _mm256_castsi256_pd(_mm256_srli_epi64::<12>(self.0));
+                _mm256_or_pd(top, _mm256_set1_pd(BASE))
+            }
+        }
+        /// The leading zeros of whole numbers as mantissas, read off their exponents.
+        fn zeros_of(numbers: __m256d) -> Self {
+            Self(intrinsics! {
+                let exponent = _mm256_srli_epi64::<52>(_mm256_castpd_si256(numbers));
+                _mm256_sub_epi64(_mm256_set1_epi64x(1023 + 51), exponent)
+            })
+        }
+    }
+}
+
+impl<const IS_SHORT: bool> Lanes for U64x4<IS_SHORT> {
     type Word = u64;
     type Mask = Self;
     type Order = U32x8;
@@ -135,7 +164,18 @@ impl Lanes for U64x4 {
         fn shr(self, counts: Self) -> Self {
             Self(intrinsics!(_mm256_srlv_epi64(self.0, counts.0)))
         }
+        fn leading_ones(self) -> Self {
+            if !IS_SHORT {
+                return self.xor(Self::splat(u64::MAX)).leading_zeros();
+            }
+            let (number, full) = (self.above_base(), 2.0 * BASE - 1.0);
+            Self::zeros_of(intrinsics!(_mm256_sub_pd(_mm256_set1_pd(full), number)))
+        }
         fn leading_zeros(self) -> Self {
+            if IS_SHORT {
+                let number = self.above_base();
+                return Self::zeros_of(intrinsics!(_mm256_sub_pd(number, _mm256_set1_pd(BASE))));
+            }
             // The low half counts only where the high half is all zeros.
             let halves = U32x8(self.0).leading_zeros().0;
             Self(intrinsics! {
@@ -158,6 +198,7 @@ impl Lanes for U64x4 {
         fn replace_where(self, mask: Self, other: Self) -> Self {
             Self(intrinsics!(_mm256_blendv_epi8(self.0, other.0, mask.0)))
         }
+        fn as_vector(mask: Self) -> Option<Self> { Some(mask) }
         fn bits(mask: Self) -> u32 {
             intrinsics!(_mm256_movemask_pd(_mm256_castsi256_pd(mask.0))) as u32
         }

@@ -36,7 +36,7 @@ pub trait Task {
     fn run<V: Lanes>(self) -> Self::Output;
 }
 
-/// Runs `task` on the narrowest lanes of `path` that have `bits` bits, which is at most 128.
+/// Runs `task` on the narrowest lanes of `path` that have its `bits` top bits, at most 128.
 #[allow(unsafe_code)]
 pub fn run<T: Task>(path: VectorPath, bits: u32, task: T) -> T::Output {
     match path.instructions() {
@@ -100,6 +100,7 @@ pub trait Lanes: Copy {
     fn shl(self, counts: Self) -> Self;
     /// A shift by the whole width or more gives zero.
     fn shr(self, counts: Self) -> Self;
+    /// Zero gives the whole width or more. Both counts need all but the task's bits to be clear.
     fn leading_zeros(self) -> Self;
     #[inline(always)]
     fn leading_ones(self) -> Self {
@@ -115,6 +116,12 @@ pub trait Lanes: Copy {
     fn exceeds(self, other: Self, among: Self::Mask) -> Self::Mask;
     /// `other` in the lanes of `mask`, and `self` elsewhere.
     fn replace_where(self, mask: Self::Mask, other: Self) -> Self;
+    /// All ones in the lanes of `mask`, if that is how masks are kept. It is then quicker to mask an
+    /// operand than to [replace](Lanes::replace_where) a result.
+    #[inline(always)]
+    fn as_vector(_mask: Self::Mask) -> Option<Self> {
+        None
+    }
     /// Bit i says whether `mask` has lane i.
     fn bits(mask: Self::Mask) -> u32;
 
