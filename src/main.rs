@@ -1,44 +1,5 @@
-//! The `nimgrid` command.
-
-mod args;
-mod client;
-mod cluster;
-mod commands;
-mod exit;
-mod follow;
-mod human;
-mod job_file;
-mod logging;
-mod output;
-mod progress;
-mod request;
-mod resources;
-mod signals;
-
-use std::sync::Arc;
-
-use crate::args::Cli;
-use crate::commands::Context;
-use crate::signals::Signals;
+//! The `nimgrid` binary.
 
 fn main() {
-    exit::finish(try_main());
-}
-
-fn try_main() -> anyhow::Result<()> {
-    let registry = Arc::new(nimgrid_searches::registry());
-    let (cli, matches) = Cli::read(&registry)?;
-    logging::start(&cli.command);
-    nimgrid_coordinator::allow_most_files();
-    // These threads only move messages; searches run on the worker's own.
-    let network_threads = (resources::cores() as usize / 8).clamp(1, 8);
-    let mut builder = tokio::runtime::Builder::new_multi_thread();
-    let runtime = builder.worker_threads(network_threads).enable_all().build()?;
-    let outcome = runtime.block_on(async {
-        let (target, format, signals) = (cli.target(), cli.format, Signals::listen()?);
-        commands::execute(cli.command, &matches, &Context { registry, target, format, signals })
-            .await
-    });
-    runtime.shutdown_background();
-    outcome
+    nimgrid::main(nimgrid_searches::registry())
 }
