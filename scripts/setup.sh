@@ -8,6 +8,7 @@ cd "$(dirname "$0")/.."
 
 # The version that Cargo.lock's bindings were made for.
 rocksdb_version=$(sed -n '/^name = "librocksdb-sys"$/{n;s/.*+\(.*\)"/\1/p;}' Cargo.lock)
+rust_version=$(sed -n 's/^rust-version = "\(.*\)"/\1/p' Cargo.toml)
 deps=${NIMGRID_DEPS:-${XDG_DATA_HOME:-$HOME/.local/share}/nimgrid}
 prebuilt=$deps/rocksdb-$rocksdb_version
 bundled=$deps/rocksdb-$rocksdb_version-bundled
@@ -46,13 +47,18 @@ need_curl() {
 }
 
 install_tools() {
+    local found
     has c++ || install_package "a C++ compiler" g++ gcc-c++
     has_libclang || install_package "libclang, for RocksDB's bindings" libclang-dev clang-devel
     if ! has cargo; then
         need_curl
         say "installing Rust with rustup, in ~/.cargo and ~/.rustup"
-        curl --proto '=https' -sSf https://sh.rustup.rs | sh -s -- -y -q --no-modify-path
+        curl --proto '=https' -sSf https://sh.rustup.rs | sh -s -- -y -q --no-modify-path ||
+            die "rustup failed; please install Rust $rust_version or later, then run this again"
     fi
+    found=$(cargo --version | cut -d' ' -f2)
+    printf '%s\n' "$rust_version" "$found" | sort -C -V ||
+        die "$(command -v cargo) is version $found; please install Rust $rust_version or later, as 'rustup update' does"
 }
 
 # install_python_packages REQUIREMENTS
