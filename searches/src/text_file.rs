@@ -16,8 +16,8 @@ pub(crate) enum TextError {
     NotText(String),
 }
 
-/// What messages call a file, or standard input for `-`, and its content.
-pub(crate) fn read(path: &Path, megabytes: u64) -> Result<(String, Vec<u8>), TextError> {
+/// What messages call a file, or standard input for `-`, and its text.
+pub(crate) fn read(path: &Path, megabytes: u64) -> Result<(String, String), TextError> {
     let (name, source): (_, io::Result<Box<dyn Read>>) = match path.to_str() {
         Some("-") => ("standard input".to_owned(), Ok(Box::new(io::stdin()))),
         _ => (path.display().to_string(), File::open(path).map(|file| Box::new(file) as _)),
@@ -26,7 +26,7 @@ pub(crate) fn read(path: &Path, megabytes: u64) -> Result<(String, Vec<u8>), Tex
     match source.and_then(|source| source.take(limit + 1).read_to_end(&mut bytes)) {
         Err(error) => Err(TextError::Unreadable(name, error)),
         Ok(length) if length as u64 > limit => Err(TextError::TooLarge(name, megabytes)),
-        Ok(_) => Ok((name, bytes)),
+        Ok(_) => decode(&name, &bytes).map(|text| (name, text)),
     }
 }
 
@@ -36,5 +36,6 @@ pub(crate) fn decode(name: &str, bytes: &[u8]) -> Result<String, TextError> {
         return Err(TextError::NotText(name.to_owned()));
     }
     // Joined files keep their byte-order marks, and old ones end with Ctrl-Z.
-    Ok(text.replace(['\u{feff}', '\u{1a}'], ""))
+    let marks = ['\u{feff}', '\u{1a}'];
+    Ok(if marks.iter().any(|&mark| text.contains(mark)) { text.replace(marks, "") } else { text })
 }

@@ -79,6 +79,12 @@ fn the_examples_have_their_reference_values() {
 }
 
 #[test]
+fn the_marks_of_joined_and_old_files_are_no_part_of_a_name() {
+    let (_folder, path) = files(&[("joined.txt", "\u{feff}a b 1\n\u{feff}b a 2\n\u{1a}")]);
+    assert_eq!(lines(&run(&path, "", "values"), 3), ["3,a -> b,a -> b -> a,a -> b -> a"]);
+}
+
+#[test]
 fn the_three_games_differ() {
     let at_start =
         |file, game| lines(&run(&example(file), &format!("--game {game}"), "values"), 3).remove(0);

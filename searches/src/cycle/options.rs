@@ -1,18 +1,17 @@
 //! The flags of `cycle` and `solve cycle`, and the files that they name.
 
-use std::io::Read;
 use std::mem::take;
 use std::path::{Path, PathBuf};
 
-use nimgrid_shared::{Inputs, SearchError, decode_text};
+use nimgrid_shared::{Inputs, SearchError};
 
 use super::family::{Family, Listing, WeightRange};
 use super::graph::Graph;
 use super::read::{DeadEnds, Mistake, Reader, Weights};
 use super::solution::GameKind;
-use crate::Span;
+use crate::{Span, text_file};
 
-const MAX_FILE_BYTES: u64 = 1_000_000_000;
+const MEGABYTE_LIMIT: u64 = 1000;
 
 /// Solve games on weighted digraphs: first-cycle, mean-payoff and repetition
 ///
@@ -129,17 +128,17 @@ impl RuleOptions {
             ignores_owners: self.game == GameKind::FirstCycle,
             ..Reader::default()
         };
-        let unreadable =
-            |path: &Path, error| SearchError::bad_input(format!("{}: {error}", path.display()));
-        for file in files(path).map_err(|error| unreadable(path, error))? {
-            let text = read_text(&file).map_err(|error| unreadable(&file, error))?;
+        let unreadable = |error| SearchError::bad_input(format!("{}: {error}", path.display()));
+        for file in files(path).map_err(unreadable)? {
+            let (name, text) =
+                text_file::read(&file, MEGABYTE_LIMIT).map_err(SearchError::bad_input)?;
             let label = file
                 .file_name()
                 .filter(|name| *name != "-")
                 .map_or("stdin".into(), |n| n.to_string_lossy());
             reader.read(&label, &text, each).map_err(|Mistake { line, problem }| {
                 let line = line.map(|line| format!(", line {line}")).unwrap_or_default();
-                SearchError::bad_input(format!("{}{line}: {problem}", file.display()))
+                SearchError::bad_input(format!("{name}{line}: {problem}"))
             })?;
         }
         reader.notes.iter().for_each(|note| tracing::warn!("{note}"));
@@ -167,17 +166,4 @@ fn files(path: &Path) -> std::io::Result<Vec<PathBuf>> {
     } else {
         Ok(files)
     }
-}
-
-fn read_text(path: &Path) -> std::io::Result<String> {
-    let source: Box<dyn Read> = if path == Path::new("-") {
-        Box::new(std::io::stdin())
-    } else {
-        Box::new(std::fs::File::open(path)?)
-    };
-    let mut bytes = Vec::new();
-    if source.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_FILE_BYTES {
-        return Err(std::io::Error::other("a file of graphs is at most 1 GB"));
-    }
-    Ok(decode_text(&bytes))
 }

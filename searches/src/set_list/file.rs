@@ -71,12 +71,11 @@ pub(super) fn read(path: &Path) -> Result<SetList, FileError> {
             Err(FileError::NotAFile(name))
         }
         Err(error) => Err(error.into()),
-        Ok((name, bytes)) => parse(name, &bytes),
+        Ok((name, text)) => parse(name, &text),
     }
 }
 
-pub(super) fn parse(name: String, bytes: &[u8]) -> Result<SetList, FileError> {
-    let text = text_file::decode(&name, bytes)?;
+pub(super) fn parse(name: String, text: &str) -> Result<SetList, FileError> {
     // Lines that are all comment are emptied, which keeps the numbering. `#` may head a column.
     let is_comment =
         |line: &str| plain::without_comment(line).is_empty() && !line.starts_with("#,");

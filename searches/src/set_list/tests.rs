@@ -1,13 +1,15 @@
 //! Files and families, as people write them.
 
 use super::*;
+use crate::text_file;
 
 fn shown(list: &SetList) -> String {
     list.sets.iter().map(|set| set.moves.to_string()).collect::<Vec<_>>().join(" ")
 }
 
-fn read(text: &str) -> Result<SetList, String> {
-    file::parse("sets.txt".into(), text.as_bytes()).map_err(|error| error.to_string())
+fn read(bytes: impl AsRef<[u8]>) -> Result<SetList, String> {
+    let text = text_file::decode("sets.txt", bytes.as_ref()).map_err(|error| error.to_string())?;
+    file::parse("sets.txt".into(), &text).map_err(|error| error.to_string())
 }
 
 fn expand(formulas: &str, parameters: &str, filter: &str) -> Result<SetList, String> {
@@ -46,7 +48,7 @@ fn every_spelling_of_a_list_is_one_input() {
     }
     let utf16: Vec<u8> =
         "\u{feff}2,5,7\r\n1,300".encode_utf16().flat_map(u16::to_le_bytes).collect();
-    assert_eq!(file::parse(String::new(), &utf16).unwrap(), expected);
+    assert_eq!(read(utf16).unwrap(), expected);
 }
 
 #[test]

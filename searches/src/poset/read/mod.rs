@@ -86,8 +86,8 @@ impl From<Problem> for Mistake {
 /// The poset in a file, or in standard input for `-`, and the names of its elements. Neither
 /// depends on the file's format or order.
 pub(super) fn file(path: &Path) -> Result<(Shape, Vec<String>), FileError> {
-    let (name, bytes) = text_file::read(path, MEGABYTE_LIMIT)?;
-    parse(&text_file::decode(&name, &bytes)?).map_err(|mistake| FileError::Content(name, mistake))
+    let (name, text) = text_file::read(path, MEGABYTE_LIMIT)?;
+    parse(&text).map_err(|mistake| FileError::Content(name, mistake))
 }
 
 fn parse(text: &str) -> Result<(Shape, Vec<String>), Mistake> {
