@@ -5,6 +5,8 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
+use crate::wording::joined;
+
 /// A non-empty set of moves. It prints as `{2,5,7}`, and is read in any usual spelling: `2,5,7`,
 /// `2 5 7`, `{2, 5, 7}`, `[7;5;2]`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -95,8 +97,7 @@ fn read_move(word: &str) -> Result<u32, MoveSetError> {
 
 impl fmt::Display for MoveSet {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let moves: Vec<String> = self.0.iter().map(u32::to_string).collect();
-        write!(f, "{{{}}}", moves.join(","))
+        write!(f, "{{{}}}", joined(&self.0, ","))
     }
 }
 

@@ -78,13 +78,6 @@ pub fn judge(
     }
 }
 
-/// The least number that is not among `values`.
-pub fn mex(values: impl IntoIterator<Item = u32>) -> u32 {
-    let mut values: Vec<u32> = values.into_iter().collect();
-    values.sort_unstable();
-    values.into_iter().fold(0, |least, value| least + u32::from(value == least))
-}
-
 /// Whether these are the least period and preperiod of a sequence in which any `window` values in a
 /// row fix all later ones. `first(n)` gives its first `n` values, for `cost` steps each.
 pub fn has_cycle<T: PartialEq>(

@@ -6,6 +6,9 @@ use std::ops::Range;
 use nimgrid_shared::SearchError;
 use serde::{Deserialize, Serialize};
 
+use crate::arithmetic::binomial;
+use crate::wording::two_figures;
+
 /// The longest side of any board. The openings of a longer one would not fit in an answer.
 pub(super) const LONGEST_SIDE: u32 = 1_000_000;
 
@@ -88,8 +91,7 @@ impl Board {
     pub fn rough_size(self) -> String {
         let Self { rows, cols } = self.lying();
         let log: f64 = (1..=rows).map(|i| (1.0 + f64::from(cols) / f64::from(i)).log10()).sum();
-        let exponent = (log + 0.002).floor();
-        format!("{:.1}e{exponent}", 10_f64.powf(log - exponent))
+        two_figures(log)
     }
 }
 
@@ -101,9 +103,7 @@ impl fmt::Display for Board {
 
 /// How many shapes fit in a box, the empty one included: `rows + cols` choose `rows`.
 pub(super) fn shapes(rows: u32, cols: u32) -> Option<u64> {
-    (1..=u128::from(rows)).try_fold(1, |count: u64, i| {
-        u64::try_from(u128::from(count) * (u128::from(cols) + i) / i).ok()
-    })
+    binomial(u64::from(rows) + u64::from(cols), rows.into())
 }
 
 /// Numbers shapes in lexicographic order of their row lengths, from 0 for the empty one.

@@ -5,10 +5,11 @@ use nimgrid_shared::{Results, Row, SearchError, row};
 
 use super::Chomp;
 use super::board::Board;
-use super::method::{Method, Verdict};
-use super::notation::spaced;
+use super::method::Method;
 use super::oracle::box_of;
 use super::rules::{Move, Position};
+use crate::verdict::Verdict;
+use crate::wording::joined;
 
 /// The most rows or columns of a board to click through, and of the one shown first.
 const LONGEST_SHOWN: u32 = 60;
@@ -75,10 +76,7 @@ impl<'a> Solved<'a> {
         let mut verdict = match (&moves[..], &winning[..]) {
             ([], _) => "Only the poison is left, so the player to move has lost.".to_owned(),
             (_, []) => "P-position: the player to move loses.".to_owned(),
-            _ => format!(
-                "N-position: the player to move wins with {}.",
-                spaced(&winning).replace(' ', " or ")
-            ),
+            _ => format!("N-position: the player to move wins with {}.", joined(&winning, " or ")),
         };
         if let Some(value) =
             verdicts[moves.len()].grundy.filter(|_| self.method.has_grundy_values())

@@ -7,25 +7,7 @@ use super::findings::Findings;
 use super::grundy::Grundy;
 use super::sieve::Sieve;
 use super::thin::{self, Thin};
-
-/// What is known of one position.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) struct Verdict {
-    /// Whether it is a P-position: the player to move loses.
-    pub lost: bool,
-    pub grundy: Option<u32>,
-}
-
-impl Verdict {
-    /// A P-position has the Grundy value 0, so only that of a won position is unknown.
-    pub fn outcome(lost: bool) -> Self {
-        Self { lost, grundy: lost.then_some(0) }
-    }
-
-    pub fn value(grundy: u32) -> Self {
-        Self { lost: grundy == 0, grundy: Some(grundy) }
-    }
-}
+use crate::verdict::Verdict;
 
 /// Takes row lengths, perhaps with zeros at the end, and the verdict on them.
 pub(super) type Visit<'a> = dyn FnMut(&[u32], Verdict) -> Result<(), SearchError> + 'a;

@@ -84,11 +84,6 @@ impl Display for Move {
     }
 }
 
-/// The items with a space between each two.
-pub(super) fn spaced(items: &[impl Display]) -> String {
-    items.iter().map(ToString::to_string).collect::<Vec<_>>().join(" ")
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

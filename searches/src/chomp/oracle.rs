@@ -3,30 +3,27 @@
 use std::collections::HashMap;
 use std::fmt;
 
-use nimgrid_shared::{Estimate, Local, Results, SearchError};
+use nimgrid_shared::{Local, Results, SearchError};
 
 use super::board::Board;
-use super::method::{Method, Verdict};
+use super::method::Method;
 use super::rules::Position;
+use crate::on_the_spot::{TooCostly, afford};
+use crate::verdict::Verdict;
 
-/// The most that computing on the spot may take.
-const MOST_SECONDS: f64 = 10.0;
-const MOST_MEMORY: u64 = 1 << 30;
-/// The most moves that the plain rules try in about as long.
+/// The most moves that the plain rules try in some seconds.
 const MOST_PLAIN_MOVES: f64 = 2e7;
 
 #[derive(Debug, thiserror::Error)]
 #[error(
-    "no finished job covers this position, and its {board} box is too large to solve at once: {} \
-     positions, about {:.0} s of CPU time and {} MB of memory; run \
-     `nimgrid run chomp --rows {} --cols {}{}`, then ask again with the same store",
-    .estimate.size, .estimate.seconds, .estimate.memory / 1_000_000,
+    "no finished job covers this position, and its {board} box is too large to solve at once: \
+     {cost}; run `nimgrid run chomp --rows {} --cols {}{}`, then ask again with the same store",
     .board.rows, .board.cols, if *.grundy { " --grundy" } else { "" }
 )]
 struct TooSlow {
     board: Board,
     grundy: bool,
-    estimate: Estimate,
+    cost: TooCostly,
 }
 
 /// Where verdicts come from.
@@ -99,10 +96,8 @@ impl fmt::Display for Oracle<'_> {
 
 fn quick_method(board: Board, grundy: bool) -> Result<Method, SearchError> {
     let method = Method::choose(board, grundy)?;
-    let estimate = method.estimate()?;
-    if estimate.seconds > MOST_SECONDS || estimate.memory.max(estimate.disk) > MOST_MEMORY {
-        return Err(SearchError::bad_input(TooSlow { board, grundy, estimate }));
-    }
+    afford(method.estimate()?)
+        .map_err(|cost| SearchError::bad_input(TooSlow { board, grundy, cost }))?;
     Ok(method)
 }
 

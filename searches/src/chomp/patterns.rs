@@ -6,8 +6,8 @@
 
 use nimgrid_shared::{Results, Row, RowSink, SearchError, Table, Value, row};
 
-use super::notation::spaced;
 use super::thin::{Pair, Thin};
+use crate::wording::spaced;
 
 /// A pattern counts once it has lasted for this many periods and [`SPARE_TERMS`] more terms.
 const REPEATS: usize = 3;

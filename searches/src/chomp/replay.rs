@@ -6,9 +6,11 @@ use nimgrid_shared::{Replay, Results, SearchError};
 
 use super::board::Board;
 use super::findings::{Findings, Opening};
-use super::method::{Method, Verdict};
+use super::method::Method;
 use super::rules::{Move, Position};
-use crate::replay::{Budget, Rationed, judge, mex};
+use crate::arithmetic::mex;
+use crate::replay::{Budget, Rationed, judge};
+use crate::verdict::Verdict;
 
 /// For each kind of result: the bytes of blocks that it may read, and the rows that it may look up.
 const BYTES: u64 = 128 << 20;

@@ -4,10 +4,10 @@ use std::fmt;
 
 use nimgrid_shared::{Explanation, Game, Results, Row, SearchError, Table, row};
 
-use super::method::Verdict;
-use super::notation::spaced;
 use super::oracle::{Oracle, box_of};
 use super::rules::{Move, Position};
+use crate::verdict::Verdict;
+use crate::wording::spaced;
 
 /// The most rows or columns in a drawing.
 const LONGEST_DRAWN: u32 = 60;
@@ -118,7 +118,7 @@ impl Analysis {
     fn row(&self, after: Option<Move>, oracle: &Oracle) -> Row {
         row![
             self.position.to_string(),
-            if self.verdict.lost { "P" } else { "N" },
+            self.verdict.letter(),
             self.winning.len(),
             spaced(&self.winning),
             self.verdict.grundy,
@@ -158,11 +158,7 @@ impl Analysis {
 impl fmt::Display for Analysis {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.draw(f)?;
-        if self.verdict.lost {
-            writeln!(f, "The player to move loses: this is a P-position.")?;
-        } else {
-            writeln!(f, "The player to move wins: this is an N-position.")?;
-        }
+        writeln!(f, "{}", self.verdict.sentence())?;
         for &bite in &self.winning {
             let left = self.position.after(bite);
             write!(f, "Bite at {bite}, row {} and column {}", bite.row, bite.col)?;

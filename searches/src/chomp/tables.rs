@@ -5,10 +5,10 @@ use nimgrid_shared::{ColumnKind, Local, Results, RowSink, SearchError, Table, ro
 use super::board::Board;
 use super::findings::{Findings, Opening};
 use super::method::Method;
-use super::notation::spaced;
 use super::patterns;
 use super::rules::{Move, Position};
 use super::thin::Thin;
+use crate::wording::spaced;
 
 pub(super) fn of(board: Board) -> Vec<Table> {
     let openings = [

@@ -9,10 +9,11 @@ use proptest::test_runner::RngSeed;
 use super::board::Board;
 use super::findings::{Opening, Rectangle};
 use super::grundy::Grundy;
-use super::method::{Method, Verdict};
+use super::method::Method;
 use super::rules::Position;
 use super::sieve::Sieve;
 use super::thin::Thin;
+use crate::verdict::Verdict;
 
 pub(crate) fn seeded(cases: u32) -> ProptestConfig {
     let rng_seed = RngSeed::Fixed(1974);

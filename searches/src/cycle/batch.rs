@@ -11,7 +11,8 @@ use super::graph::Graph;
 use super::paths::{Contest, Line, Searcher, Table};
 use super::solution::{GameKind, Solution};
 use super::survey::{Disagreement, Survey};
-use super::{BUDGET, budget, cost, decode, encode, load};
+use super::{BUDGET, budget, cost, load};
+use crate::stored::{decode, encode, offer_checkpoint, resume};
 
 /// A unit's solutions are cut into blocks of this size; a shorter one is the last.
 const BLOCK_BYTES: usize = if cfg!(test) { 100 } else { 16 << 20 };
@@ -88,10 +89,7 @@ impl Batch {
     }
 
     fn save(&self, done: &Checkpoint, unit: &mut dyn Unit) -> Result<(), SearchError> {
-        if unit.checkpoint_due()? {
-            unit.checkpoint(encode(done)?, done.solutions.len() as f64 / self.per_unit() as f64)?;
-        }
-        Ok(())
+        offer_checkpoint(unit, done, done.solutions.len() as f64 / self.per_unit() as f64)
     }
 }
 
@@ -124,8 +122,7 @@ impl Part for Batch {
         unit: &mut dyn Unit,
     ) -> Result<Survey, SearchError> {
         let graphs = load(cache, || self.graphs.open(|id| unit.input(id)))?;
-        let mut done: Checkpoint =
-            unit.resumed().map(|saved| decode(&saved)).transpose()?.unwrap_or_default();
+        let mut done: Checkpoint = resume(unit)?.unwrap_or_default();
         if done.solutions.len() >= self.instances_of(index).count() {
             return Err(SearchError::damaged("a checkpoint does not fit its graphs"));
         }

@@ -31,7 +31,7 @@ use std::sync::OnceLock;
 
 use nimgrid_shared::figure::Figure;
 use nimgrid_shared::{Inputs, PartSpec, Registry, Results, RowSink, Search, SearchError, Table};
-use serde::de::DeserializeOwned;
+
 use serde::{Deserialize, Serialize};
 
 use self::batch::Batch;
@@ -40,6 +40,7 @@ use self::graph::Graph;
 use self::paths::PathGame;
 use self::solution::{GameKind, Solution};
 use self::split::Split;
+use crate::wording::quote;
 
 /// The positions that a path search visits between chances to stop.
 const BUDGET: u64 = if cfg!(test) { 3 } else { 400_000 };
@@ -143,8 +144,7 @@ impl Search for Cycle {
                 "{game} --random {instances} --vertices {vertices} --degree {degree} --weights {weights} --seed {seed}"
             ),
             Family::Listed { instances: 1, vertices, edges, .. } => {
-                let label =
-                    self.label.as_ref().map_or("a graph".into(), |label| read::quote(label));
+                let label = self.label.as_ref().map_or("a graph".into(), |label| quote(label));
                 format!("{game} on {label}: {vertices} vertices, {edges} edges")
             }
             Family::Listed { instances, vertices, .. } => {
@@ -224,14 +224,6 @@ fn check_draw_length(game: GameKind, draw_length: bool) -> Result<(), SearchErro
 /// A search along one long path must not be cut up.
 fn budget(game: &PathGame, positions: u64) -> u64 {
     positions + if cfg!(test) { 0 } else { 4 * game.vertices() as u64 }
-}
-
-fn encode<T: Serialize>(value: &T) -> Result<Vec<u8>, SearchError> {
-    postcard::to_stdvec(value).map_err(SearchError::failed)
-}
-
-fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, SearchError> {
-    postcard::from_bytes(bytes).map_err(SearchError::damaged)
 }
 
 /// Fills a worker's cache if it is empty.

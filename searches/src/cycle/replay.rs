@@ -208,9 +208,9 @@ mod tests {
 
     use super::*;
     use crate::Span;
-    use crate::cycle::encode;
     use crate::cycle::family::{Family, Listing, WeightRange};
     use crate::replay::tests::{Forged, objections};
+    use crate::stored::encode;
 
     fn random(instances: u64) -> Family {
         let (vertices, weights) = (Span::new(5, 7).unwrap(), WeightRange::USUAL);

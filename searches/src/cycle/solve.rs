@@ -13,6 +13,7 @@ use super::solution::{GameKind, Play, Solution};
 use super::split::Split;
 use super::value::{Payoff, Player};
 use super::{BUDGET, budget, check_draw_length, drawing, tables};
+use crate::wording::printable_line;
 
 /// The text shows this many moves of a line, and this many positions.
 const SHOWN_MOVES: usize = 60;
@@ -108,9 +109,7 @@ impl Game for SolveCycle {
                     .then(|| format!("… --format csv lists all {} positions", rows.len())),
             );
         }
-        // Vertex names must not steer the terminal.
-        let text =
-            lines.iter().map(|line| line.replace(char::is_control, "\u{fffd}") + "\n").collect();
+        let text = lines.iter().map(|line| printable_line(line)).collect();
         Ok(Explanation { text, table: tables::values(game, draw_length), rows })
     }
 }

@@ -17,7 +17,8 @@ use super::family::Family;
 use super::pace::{self, LEAST_BUDGET, Pace};
 use super::paths::{Contest, Finding, Line, News, PathGame, Question, Searcher, Table, payoff};
 use super::solution::GameKind;
-use super::{budget, cost, encode, load};
+use super::{budget, cost, load};
+use crate::stored::encode;
 
 /// A larger frontier gets one lane, which shrinks it.
 const MOST_NODES: usize = 100_000;

@@ -12,6 +12,7 @@ use super::ParameterError;
 use super::marks::{Marks, Return, differences};
 use super::rules::{Rules, Sequence};
 use super::tape::{Player, Tape, WORD};
+use crate::stored::{decode, encode};
 
 /// The marks are thinned when this many strides have been played.
 const STRIDES: u64 = 16;
@@ -74,15 +75,14 @@ pub fn follow(
     unit: &mut dyn Unit,
 ) -> Result<Ending, SearchError> {
     let resumed = unit.resumed();
-    let trail = resumed.as_deref().or(trail).map(postcard::from_bytes).transpose();
+    let trail = resumed.as_deref().or(trail).map(decode).transpose();
     let mut chase = Chase::new(rules, sequence, max_steps)?;
-    if let Some((phase, marks)) = trail.map_err(SearchError::damaged)? {
+    if let Some((phase, marks)) = trail? {
         chase.resume(phase, marks)?;
     }
     if chase.advance() {
-        let key = (rules.moves.moves(), rules.overshoot, sequence);
-        let key = postcard::to_stdvec(&key).map_err(SearchError::failed)?;
-        let known = unit.recall(&key).and_then(|value| postcard::from_bytes::<Cycle>(&value).ok());
+        let key = encode(&(rules.moves.moves(), rules.overshoot, sequence))?;
+        let known = unit.recall(&key).and_then(|value| decode::<Cycle>(&value).ok());
         if let Some(cycle) = known.filter(|cycle| cycle.steps() <= max_steps) {
             return Ok(Ending::Solved(cycle));
         }
@@ -95,7 +95,7 @@ pub fn follow(
             }
         }
         if let Phase::Found(cycle) = chase.phase {
-            unit.remember(&key, &postcard::to_stdvec(&cycle).map_err(SearchError::failed)?);
+            unit.remember(&key, &encode(&cycle)?);
         }
     }
     match chase.phase.cycle(max_steps) {
@@ -180,7 +180,7 @@ impl<'a> Chase<'a> {
     fn trail(&self) -> Result<Vec<u8>, SearchError> {
         let marks =
             if matches!(self.phase, Phase::Period { .. }) { self.marks.tapes() } else { &[] };
-        postcard::to_stdvec(&(&self.phase, marks)).map_err(SearchError::failed)
+        encode(&(&self.phase, marks))
     }
 
     fn progress(&self) -> f64 {

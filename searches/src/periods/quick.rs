@@ -12,6 +12,7 @@ use super::kernel::Batch;
 use super::question::Question;
 use super::rules::Sequence;
 use super::space::Space;
+use crate::stored::{encode, resume};
 use crate::{MoveSet, VectorPath};
 
 /// The most steps that a set gets here: some milliseconds.
@@ -35,10 +36,8 @@ struct Pass {
 pub fn pass(hunt: &Hunt, ranks: Range<u64>, unit: &mut dyn Unit) -> Result<Findings, SearchError> {
     let sets = hunt.source.open(|input| unit.input(input))?;
     let size = ranks.end - ranks.start;
-    let mut pass = match unit.resumed() {
-        Some(checkpoint) => postcard::from_bytes(&checkpoint).map_err(SearchError::damaged)?,
-        None => Pass { ranks: ranks.clone(), ..Pass::default() },
-    };
+    let mut pass =
+        resume(unit)?.unwrap_or_else(|| Pass { ranks: ranks.clone(), ..Pass::default() });
     if !pass.fits(ranks) {
         return Err(SearchError::damaged("a checkpoint does not fit its sets"));
     }
@@ -57,8 +56,7 @@ pub fn pass(hunt: &Hunt, ranks: Range<u64>, unit: &mut dyn Unit) -> Result<Findi
         if unit.checkpoint_due()? {
             pass.findings.tidy(hunt.leaders());
             let left = pass.ranks.end - pass.ranks.start + pass.stragglers.len() as u64;
-            let checkpoint = postcard::to_stdvec(&pass).map_err(SearchError::failed)?;
-            unit.checkpoint(checkpoint, 1.0 - left as f64 / size as f64)?;
+            unit.checkpoint(encode(&pass)?, 1.0 - left as f64 / size as f64)?;
         }
     }
     for (Reverse(period), rank) in pass.contenders {

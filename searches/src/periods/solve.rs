@@ -9,6 +9,7 @@ use super::cycle::Cycle;
 use super::rules::{Rules, Sequence};
 use super::tape::Player;
 use crate::count::count;
+use crate::wording::spaced;
 
 /// Explain a subtraction game: its outcomes, nim-values, periods and winning moves
 ///
@@ -200,8 +201,4 @@ fn table() -> Table {
 
 fn outcome(mover_wins: bool) -> &'static str {
     if mover_wins { "N" } else { "P" }
-}
-
-fn spaced(numbers: &[u32]) -> String {
-    numbers.iter().map(u32::to_string).collect::<Vec<_>>().join(" ")
 }

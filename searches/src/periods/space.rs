@@ -8,6 +8,7 @@ use std::ops::{Range, RangeInclusive};
 
 use serde::{Deserialize, Serialize};
 
+use crate::arithmetic::binomial;
 use crate::{MoveSet, MoveSetError, Span};
 
 /// A set of sets.
@@ -140,10 +141,4 @@ impl Space {
         let mut terms = counts.map(|count| binomial(others, count));
         terms.try_fold(0_u64, |sum, term| sum.checked_add(term?)).unwrap_or(u64::MAX)
     }
-}
-
-fn binomial(n: u64, k: u64) -> Option<u64> {
-    (0..k.min(n - k)).try_fold(1, |ways: u64, i| {
-        (u128::from(ways) * u128::from(n - i) / u128::from(i + 1)).try_into().ok()
-    })
 }

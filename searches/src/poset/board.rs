@@ -3,10 +3,11 @@
 use std::collections::HashMap;
 
 use super::elements::Elements;
-use super::error::{PosetError, quote};
+use super::error::PosetError;
 use super::numbers::Factored;
 use super::order::{Order, Shape, heights};
 use super::words;
+use crate::wording::{joined, quote};
 
 pub(super) struct Board {
     pub shape: Shape,
@@ -49,7 +50,7 @@ impl Board {
     pub fn of_chains(lengths: &[u32]) -> Result<Self, PosetError> {
         Self::of_product(lengths, |element| {
             let places = heights(lengths, element).into_iter().map(|height| height + 1);
-            format!("({})", words::joined(places, ","))
+            format!("({})", joined(places, ","))
         })
     }
 
@@ -57,7 +58,7 @@ impl Board {
         let lengths = vec![2; atoms.into()];
         Self::of_product(&lengths, |element| {
             let members = (1..).zip(heights(&lengths, element)).filter(|&(_, height)| height == 1);
-            format!("{{{}}}", words::joined(members.map(|(atom, _)| atom), ","))
+            format!("{{{}}}", joined(members.map(|(atom, _)| atom), ","))
         })
     }
 
@@ -77,7 +78,7 @@ impl Board {
     }
 
     fn list(&self, elements: impl IntoIterator<Item = usize>, separator: &str) -> String {
-        words::joined(self.listed(elements).into_iter().map(|x| self.shown(x)), separator)
+        joined(self.listed(elements).into_iter().map(|x| self.shown(x)), separator)
     }
 
     pub fn write_moves(&self, moves: &[usize]) -> String {

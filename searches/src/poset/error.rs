@@ -6,6 +6,7 @@ use nimgrid_shared::SearchError;
 
 use super::census::MOST_POSITIONS;
 use super::order::MOST_ELEMENTS;
+use crate::wording::two_figures;
 
 #[derive(Clone, Debug, thiserror::Error)]
 pub(super) enum PosetError {
@@ -54,17 +55,7 @@ impl fmt::Display for Size {
             Self::Width(width) => {
                 write!(f, "at least 2^{width} - 1 positions, from {width} unrelated elements")
             }
-            Self::Sampled(log) => {
-                let exponent = (log + 0.002).floor();
-                write!(f, "about {:.1}e{exponent} positions (sampled)", 10_f64.powf(log - exponent))
-            }
+            Self::Sampled(log) => write!(f, "about {} positions (sampled)", two_figures(log)),
         }
     }
-}
-
-/// A user's text for a message: quoted, escaped and short.
-pub(super) fn quote(text: &str) -> String {
-    let shown = |c: char| if c.is_control() { c.escape_debug().collect() } else { c.to_string() };
-    let short: String = text.chars().take(40).map(shown).collect();
-    format!("'{short}{}'", if text.chars().nth(40).is_some() { "…" } else { "" })
 }

@@ -6,8 +6,8 @@ use nimgrid_shared::figure::{Bars, Chart, Drawing, Edge, Figure, Network, Node, 
 use nimgrid_shared::{Results, Search, SearchError, Value};
 
 use super::board::Board;
-use super::method::Verdict;
 use super::{Poset, tables};
+use crate::verdict::Verdict;
 
 /// The largest Hasse diagram that is drawn.
 const MOST_ELEMENTS: usize = 130;

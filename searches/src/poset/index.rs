@@ -1,6 +1,5 @@
 //! Finding a position, or all that a move leads to from a slab, among the pieces.
 
-use super::block::Run;
 use super::census::ranks_of;
 use super::elements::Elements;
 use super::error::PosetError;
@@ -9,6 +8,7 @@ use super::layout::{Layout, Place, Slab};
 use super::order::{Order, Shape};
 use super::ranks::{NodeId, Ranks};
 use super::rules::Play;
+use crate::value_block::Run;
 
 /// Where each position's value lies.
 pub(super) struct Index {

@@ -6,7 +6,6 @@ use std::collections::hash_map::Entry;
 
 use nimgrid_shared::{BlockId, Bytes, Estimate, Id, Local, Part, PartSpec, Results, SearchError};
 
-use super::block::Run;
 use super::census::census;
 use super::elements::Elements;
 use super::error::PosetError;
@@ -15,23 +14,11 @@ use super::order::{Order, Shape};
 use super::plan::{Scoring, Values};
 use super::rules::Play;
 use crate::chomp::ChompValues;
+use crate::value_block::Run;
+use crate::verdict::Verdict;
 
 /// The most that a reader keeps of the blocks that it has read.
 const KEPT_BYTES: usize = 1 << 30;
-
-/// What is known of one position.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Verdict {
-    /// Whether it is a P-position: the player to move loses.
-    pub lost: bool,
-    pub grundy: Option<u32>,
-}
-
-impl Verdict {
-    pub fn outcome(self) -> &'static str {
-        if self.lost { "P" } else { "N" }
-    }
-}
 
 /// A position's verdict and its winning moves.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -71,8 +58,7 @@ impl Reading {
 
     /// The verdict on the empty set, where the other player has just taken the last element.
     pub fn at_the_end(self) -> Verdict {
-        let lost = self.play == Play::Normal;
-        Verdict { lost, grundy: lost.then_some(0) }
+        Verdict::outcome(self.play == Play::Normal)
     }
 }
 

@@ -1,6 +1,5 @@
 //! Poset games: the value and the winning moves of every position.
 
-mod block;
 mod board;
 mod census;
 mod elements;

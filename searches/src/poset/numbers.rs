@@ -6,9 +6,9 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use super::error::quote;
 use super::order::{Shape, heights};
 use super::primes;
+use crate::wording::{quote, spaced};
 use crate::{Span, SpanError};
 
 const LONGEST_RANGE: u64 = 1_000_000;
@@ -67,7 +67,7 @@ impl Factored {
     pub fn pattern(&self) -> String {
         let mut exponents: Vec<u32> = self.powers.values().copied().collect();
         exponents.sort_by(|a, b| b.cmp(a));
-        exponents.iter().map(u32::to_string).collect::<Vec<_>>().join(" ")
+        spaced(exponents)
     }
 }
 

@@ -6,7 +6,6 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 use nimgrid_shared::{Estimate, Part, Plan, Replay, Results, SearchError, Stage, Unit};
 use serde::{Deserialize, Serialize};
 
-use super::block::{Draft, Run};
 use super::census::{MOST_POSITIONS, census};
 use super::error::PosetError;
 use super::index::{Index, Target};
@@ -15,6 +14,7 @@ use super::layout::Place;
 use super::order::Shape;
 use super::rules::Play;
 use crate::VectorPath;
+use crate::value_block::{Draft, Run};
 
 const LARGEST_SLAB: u32 = 1 << 19;
 const LARGEST_PIECE: u32 = 1 << 23;

@@ -5,14 +5,15 @@ use std::collections::hash_map::Entry;
 
 use nimgrid_shared::{Bytes, Replay, Results, SearchError};
 
-use super::block::Run;
 use super::census::{MOST_POSITIONS, census};
 use super::elements::Elements;
 use super::index::Index;
 use super::order::Order;
 use super::plan::{Findings, Scoring, Values};
 use super::ranks::{DECIDED, Ranks};
-use crate::replay::{Budget, Rationed, judge, mex};
+use crate::arithmetic::mex;
+use crate::replay::{Budget, Rationed, judge};
+use crate::value_block::Run;
 
 /// The bytes of blocks that may be read, and of the numbering that finds positions in them.
 const BYTES: u64 = 256 << 20;

@@ -7,10 +7,10 @@ use nimgrid_shared::{Id, Inputs, Results, SearchError};
 use serde::{Deserialize, Serialize};
 
 use super::board::Board;
-use super::error::quote;
 use super::numbers::Numbers;
 use super::order::Shape;
-use super::{read, words};
+use super::read;
+use crate::wording::{joined, quote};
 
 /// More chains than this, each of two elements, would make far too many elements.
 const MOST_CHAINS: usize = 64;
@@ -119,7 +119,7 @@ impl fmt::Display for Source {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Divisors(numbers) => write!(f, "--divisors {numbers}"),
-            Self::Chains(lengths) => write!(f, "--chains {}", words::joined(lengths, "x")),
+            Self::Chains(lengths) => write!(f, "--chains {}", joined(lengths, "x")),
             Self::Boolean(atoms) => write!(f, "--boolean {atoms}"),
             Self::File { shape, .. } => write!(f, "--file ({} elements)", shape.elements()),
         }

@@ -11,7 +11,7 @@ use super::method::{Analysis, Method, Summary};
 use super::numbers::Numbers;
 use super::order::{Order, Shape};
 use super::source::Source;
-use super::words;
+use crate::wording::spaced;
 
 /// About how many elements' worth of down-sets are looked up at once.
 const BATCH: usize = 1 << 22;
@@ -114,7 +114,7 @@ fn summary_row(shape: &Shape, method: &Method, summary: &Summary, moves: String)
         opening.verdict.grundy,
         opening.winning.len(),
         moves,
-        opening.verdict.outcome(),
+        opening.verdict.letter(),
     ]
 }
 
@@ -141,7 +141,7 @@ fn divisor_summary(
             Some((_, None)) => continue,
             Some((method, Some(summary))) => {
                 let moves = summary.opening.winning.iter().map(|&x| number.divisor(x as u32));
-                summary_row(&shape, method, summary, words::joined(BTreeSet::from_iter(moves), " "))
+                summary_row(&shape, method, summary, spaced(BTreeSet::from_iter(moves)))
             }
         };
         let is_solved = patterns[&shape].is_some()
@@ -186,7 +186,7 @@ pub(super) fn position_row(board: &Board, position: &Elements, analysis: &Analys
         analysis.verdict.grundy,
         analysis.winning.len(),
         board.write_moves(&analysis.winning),
-        analysis.verdict.outcome(),
+        analysis.verdict.letter(),
     ]
 }
 

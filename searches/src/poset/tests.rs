@@ -5,7 +5,6 @@ use std::collections::HashSet;
 use nimgrid_shared::{Local, Part};
 use proptest::prelude::*;
 
-use super::block::{Draft, Run};
 use super::census::{MOST_POSITIONS, ranks_of, sampled_log10};
 use super::elements::Elements;
 use super::index::Index;
@@ -16,6 +15,7 @@ use super::plan::{Scoring, Values};
 use super::rules::Play;
 use crate::VectorPath;
 pub(super) use crate::chomp::tests::seeded;
+use crate::value_block::{Draft, Run};
 
 /// Posets from antichains to near chains, half of them with a least element.
 fn posets(most: u32) -> impl Strategy<Value = Shape> {

@@ -2,17 +2,7 @@
 //!
 //! Double quotes and brackets keep a name together. Within quotes, a quote is `""` or `\"`.
 
-use std::fmt::{Display, Write};
-
 pub(super) const BRACKETS: [(char, char); 3] = [('{', '}'), ('(', ')'), ('[', ']')];
-
-pub(super) fn joined(items: impl IntoIterator<Item = impl Display>, separator: &str) -> String {
-    let mut text = String::new();
-    for (index, item) in items.into_iter().enumerate() {
-        _ = write!(text, "{}{item}", if index > 0 { separator } else { "" });
-    }
-    text
-}
 
 /// Sorts runs of digits as numbers, so that `x9` comes before `x10`.
 pub(super) fn natural_key(name: &str) -> (Vec<(usize, Vec<u8>)>, String) {
@@ -107,6 +97,7 @@ mod tests {
 
     use super::*;
     use crate::poset::tests::seeded;
+    use crate::wording::joined;
 
     proptest! {
         #![proptest_config(seeded(2000))]

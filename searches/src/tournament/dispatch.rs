@@ -1,14 +1,13 @@
-//! Compiling plain loops once for each set of vector instructions.
+//! Lines in real vector registers.
 //!
-//! The kernels are safe Rust on arrays of words, which the compiler turns into vectors. Each is an
-//! `#[inline(always)]` closure over `#[inline(always)]` functions, since only what is inlined into
-//! [`run`] or [`run_counting`] is compiled for its instructions. A loop that folds many lines
-//! into one would be cut the wrong way, across the lines, so it is a [`Task`] on real vectors.
+//! Most kernels are safe Rust on arrays of words, which [`crate::compiled`] turns into vectors. A loop
+//! that folds many lines into one would be cut the wrong way, across the lines, so it is a [`Task`].
 
 use std::ops::{BitAnd, BitOr, BitXor};
 
 use super::line::Line;
-pub use crate::compiled::{run, run_counting};
+#[cfg(target_arch = "x86_64")]
+use crate::compiled;
 use crate::vector::{Instructions, VectorPath};
 
 /// A [`Line`] in vector registers.
@@ -36,13 +35,13 @@ pub trait Task {
 pub fn run_task<T: Task>(path: VectorPath, task: T) -> T::Output {
     match path.instructions() {
         #[cfg(target_arch = "x86_64")]
-        Instructions::Avx512 => run(
+        Instructions::Avx512 => compiled::run(
             path,
             #[inline(always)]
             || task.run::<x86::Avx512>(),
         ),
         #[cfg(target_arch = "x86_64")]
-        Instructions::Avx2 => run(
+        Instructions::Avx2 => compiled::run(
             path,
             #[inline(always)]
             || task.run::<x86::Avx2>(),

@@ -16,6 +16,7 @@ use super::roster::Roster;
 use super::tile::Tile;
 use super::{ParameterError, predictors};
 use crate::VectorPath;
+use crate::stored::{decode, encode};
 
 /// The block of the [`Standings`]. The others are tiles, each under its [`Place::key`].
 const STANDINGS: u64 = u64::MAX;
@@ -79,7 +80,7 @@ impl RoundRobin {
 
     /// Reads the standings of the finished part.
     pub fn standings(&self, results: &dyn Results) -> Result<Standings, SearchError> {
-        postcard::from_bytes(&results.block(self, STANDINGS)?).map_err(SearchError::damaged)
+        decode(&results.block(self, STANDINGS)?)
     }
 
     /// Solves a unit with the instructions of `path`.
@@ -123,8 +124,8 @@ impl RoundRobin {
                 findings.three_cycles = if index < Graph::corrections(grid) {
                     graph.correction(path, index)
                 } else {
-                    let standings = postcard::to_stdvec(&graph.standings(unit)?);
-                    unit.publish(STANDINGS, standings.map_err(SearchError::failed)?)?;
+                    let standings = encode(&graph.standings(unit)?)?;
+                    unit.publish(STANDINGS, standings)?;
                     graph.cycles_by_degrees()
                 };
             }

@@ -2,12 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::dispatch;
 use super::grid::{Pair, Place};
 use super::line::Line;
 use super::roster::{Band, Roster};
 use super::tile::Tile;
-use crate::{MoveSet, VectorPath};
+use crate::{MoveSet, VectorPath, compiled};
 
 /// The predictors, in the order of a [`Scores`]. They favour the set with more moves, the set with
 /// the smaller least move, and the set of which the other is a subset.
@@ -67,7 +66,7 @@ pub fn score(path: VectorPath, roster: &Roster, place: Place, tile: &Tile) -> Sc
     }
     let bits = &roster.bits[place.grid.band(place.right)];
     let mut scores = Scores::default();
-    dispatch::run_counting(
+    compiled::run_counting(
         path,
         #[inline(always)]
         || {

@@ -15,8 +15,10 @@ use serde::{Deserialize, Serialize};
 use self::kernel::Kernel;
 use super::board::{Board, BoardError, advance, shapes};
 use super::findings::Findings;
-use super::method::{Method, Verdict, Visit};
+use super::method::{Method, Visit};
 use super::pieces::{Piece, Pieces, Progress, Schedule};
+use crate::stored::{encode, resume};
+use crate::verdict::Verdict;
 
 const MOST_POSITIONS: u64 = 1_000_000_000_000;
 const LARGEST_PIECE: u64 = 1 << 17;
@@ -77,10 +79,7 @@ impl Grundy {
 
     fn solve_thin(&self, unit: &mut dyn Unit) -> Result<Findings, SearchError> {
         let (pieces, cols) = (self.pieces(), self.board.cols);
-        let (published, mut findings): (u32, Findings) = match unit.resumed() {
-            Some(checkpoint) => postcard::from_bytes(&checkpoint).map_err(SearchError::damaged)?,
-            None => Default::default(),
-        };
+        let (published, mut findings): (u32, Findings) = resume(unit)?.unwrap_or_default();
         let all = pieces.ranks.size(pieces.rows(), cols) as f64;
         let mut kernel = Kernel::new(&pieces.ranks, pieces.rows() - 1, cols, self.limit());
         for (length, piece) in (1..).zip(pieces.all().skip(1)) {
@@ -95,9 +94,8 @@ impl Grundy {
             };
             kernel.above.insert(values.into_iter());
             if unit.checkpoint_due()? && published < length && length < cols {
-                let state = postcard::to_stdvec(&(length, &findings));
                 let done = (piece.key + piece.size as u64) as f64;
-                unit.checkpoint(state.map_err(SearchError::failed)?, done / all)?;
+                unit.checkpoint(encode(&(length, &findings))?, done / all)?;
             }
         }
         Ok(findings)

@@ -17,11 +17,12 @@ use self::kernel::{Scratch, Solve};
 use self::leaves::Leaf;
 use super::board::{Board, BoardError};
 use super::findings::Findings;
-use super::method::{Method, Verdict, Visit};
+use super::method::{Method, Visit};
 use super::pieces::{Pieces, Progress, Schedule};
 use super::register::BITS;
 use super::vector::dispatch;
 use crate::VectorPath;
+use crate::verdict::Verdict;
 
 const LARGEST_PIECE: u64 = 1 << 24;
 /// A generous size in bytes: about one position in 200 is a P-position.

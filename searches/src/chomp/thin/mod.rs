@@ -19,9 +19,10 @@ use self::kernel::LONGEST_TAIL;
 use self::sweep::Sweep;
 use super::board::{Board, BoardError, Ranks, advance, shapes};
 use super::findings::Findings;
-use super::method::{Method, Verdict, Visit};
+use super::method::{Method, Visit};
 use super::vector::dispatch;
 use crate::VectorPath;
+use crate::verdict::Verdict;
 
 /// The most rows that a thin board has.
 pub(super) const MOST_ROWS: u32 = LONGEST_TAIL as u32 + 2;

@@ -7,6 +7,7 @@ use super::{MOST_ROWS, Pair, Published, Thin, block, third};
 use crate::chomp::board::{Ranks, advance};
 use crate::chomp::findings::Findings;
 use crate::chomp::vector::{Isa, Vectorised};
+use crate::stored::{decode, encode};
 
 pub(super) struct Sweep<'a> {
     pub thin: &'a Thin,
@@ -49,8 +50,7 @@ impl Sweep<'_> {
                     break;
                 }
                 if self.unit.checkpoint_due()? && grown == 0 {
-                    let state = postcard::to_stdvec(&published).map_err(SearchError::failed)?;
-                    self.unit.checkpoint(state, done as f64 / tails as f64)?;
+                    self.unit.checkpoint(encode(&published)?, done as f64 / tails as f64)?;
                 }
             }
             kernel.step_to(&tail, grown);
@@ -62,8 +62,7 @@ impl Sweep<'_> {
     fn resume(&mut self, ranks: &Ranks, kernel: &mut Kernel) -> Result<Published, SearchError> {
         let Self { thin, unit } = self;
         let Some(checkpoint) = unit.resumed() else { return Ok(Published::default()) };
-        let published: Published =
-            postcard::from_bytes(&checkpoint).map_err(SearchError::damaged)?;
+        let published: Published = decode(&checkpoint)?;
         let starts_a_third_row =
             |tail: &[u32]| third(tail) > 0 && tail.get(1).is_none_or(|&fourth| fourth == 0);
         let next = ranks.shape(thin.tail_rows(), published.ends.last().copied().unwrap_or(0));

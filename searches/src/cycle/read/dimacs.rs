@@ -1,6 +1,7 @@
 //! DIMACS `.gr`: `p sp VERTICES EDGES`, then `a FROM TO WEIGHT` with vertices from 1, and `c` comments.
 
-use super::{Draft, Mistake, Problem, lines, quote};
+use super::{Draft, Mistake, Problem, lines};
+use crate::wording::quote;
 
 fn statements(text: &str) -> impl Iterator<Item = (usize, Vec<&str>)> {
     let words =

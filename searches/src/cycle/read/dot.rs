@@ -4,9 +4,10 @@
 use std::borrow::Cow;
 use std::collections::HashSet;
 
-use super::{Draft, Mistake, Problem, number, quote};
+use super::{Draft, Mistake, Problem, number};
 pub use crate::dot::recognises;
 use crate::dot::{self, Builder, SyntaxError};
+use crate::wording::quote;
 
 /// Graphviz's own attributes that hold numbers, which nobody means as weights.
 const LAYOUT: [&str; 16] = [

@@ -8,6 +8,7 @@ use super::number::{self, NotAWeight};
 use super::{Mistake, Problem};
 use crate::cycle::graph::{Graph, MAX_DENOMINATOR, MAX_EDGES, MAX_VERTICES, Names};
 use crate::cycle::value::{Fraction, Player};
+use crate::wording::quote;
 
 #[derive(Default)]
 pub struct Draft {
@@ -92,7 +93,7 @@ impl Draft {
         let owner = match owner {
             _ if owner == "0" || owner.eq_ignore_ascii_case("max") => Player::Max,
             _ if owner == "1" || owner.eq_ignore_ascii_case("min") => Player::Min,
-            _ => return Err(self.mistake(Problem::Owner(super::quote(owner)))),
+            _ => return Err(self.mistake(Problem::Owner(quote(owner)))),
         };
         Ok(self.vertices[vertex as usize].owner.replace(owner).filter(|&before| before != owner))
     }
@@ -104,7 +105,7 @@ impl Draft {
     fn scaled(&mut self, text: &str) -> Result<i128, Mistake> {
         let scaled = number::weight(text).and_then(|w| self.scale(w).ok_or(NotAWeight::TooLong));
         scaled.map_err(|why| match why {
-            NotAWeight::Malformed => self.mistake(Problem::Weight(super::quote(text))),
+            NotAWeight::Malformed => self.mistake(Problem::Weight(quote(text))),
             NotAWeight::TooLong => self.mistake(Problem::Precision),
         })
     }
@@ -142,7 +143,7 @@ impl Draft {
         }
         let lacking = |has: fn(&Vertex) -> bool| {
             let vertex = self.vertices.iter().position(|vertex| !has(vertex))?;
-            let found = (self.vertices[vertex].line, super::quote(&self.names.of(vertex)));
+            let found = (self.vertices[vertex].line, quote(&self.names.of(vertex)));
             self.vertices.iter().any(has).then_some(found)
         };
         if let Some((line, name)) = lacking(|vertex| vertex.owner.is_some()) {

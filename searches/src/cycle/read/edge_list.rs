@@ -2,7 +2,8 @@
 
 use std::borrow::Cow;
 
-use super::{Draft, Mistake, Problem, is_remark, number, quote};
+use super::{Draft, Mistake, Problem, is_remark, number};
+use crate::wording::quote;
 
 /// How far down a header may stand, below titles.
 const HEADER_ROWS: usize = 10;

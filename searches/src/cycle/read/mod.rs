@@ -14,6 +14,7 @@ use std::collections::BTreeSet;
 
 use self::draft::Draft;
 use super::graph::{Graph, MAX_EDGES, MAX_VERTICES};
+use crate::wording::quote;
 
 const DEAD_END: &str = "a player who has no move loses";
 
@@ -188,10 +189,4 @@ fn is_remark(line: &str) -> bool {
         || line.starts_with(['#', '%'])
         || line.starts_with("//")
         || line.starts_with("```")
-}
-
-/// A user's text for a message: quoted, escaped and short.
-pub fn quote(text: &str) -> String {
-    let short: String = text.chars().take(40).flat_map(char::escape_debug).collect();
-    format!("'{short}{}'", if text.chars().nth(40).is_some() { "…" } else { "" })
 }

@@ -3,8 +3,9 @@
 
 use std::collections::HashMap;
 
-use super::{Draft, Mistake, Problem, is_remark, lines, quote};
+use super::{Draft, Mistake, Problem, is_remark, lines};
 use crate::cycle::graph::Names;
+use crate::wording::quote;
 
 const VERTEX: &str = "a vertex, as `ID WEIGHT OWNER SUCCESSOR,SUCCESSOR;`";
 

@@ -16,8 +16,8 @@ mod maps;
 
 pub(super) use self::maps::MOST_BYTES as TABLE_BYTES;
 use self::maps::{LEAF, Map, Maps};
-use super::block::Run;
 use super::ranks::{NodeId, Ranks};
+use crate::value_block::Run;
 use crate::{VectorPath, compiled};
 
 /// Lists of words are this much longer than their nodes, so that any byte can index a leaf's.

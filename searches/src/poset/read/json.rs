@@ -7,7 +7,7 @@ use serde::de::{Error, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
 use super::{Mistake, Problem, Relation};
-use crate::poset::error::quote;
+use crate::wording::quote;
 
 /// Lines may start with brackets too, as `{1} {1,2}` does.
 pub(super) fn recognises(text: &str) -> bool {

@@ -6,8 +6,8 @@
 use std::collections::HashMap;
 
 use super::{Mistake, Problem, Relation};
-use crate::poset::error::quote;
 use crate::poset::words;
+use crate::wording::quote;
 
 /// Each sign, with whether its left side is the lower and whether the sides may be equal.
 const SIGNS: [(&str, bool, bool); 11] = [

@@ -8,9 +8,9 @@ use indexmap::IndexSet;
 use super::{LONGEST_NAME, Problem};
 use crate::poset::census::trial_nodes;
 use crate::poset::elements::Elements;
-use crate::poset::error::quote;
 use crate::poset::order::{MOST_ELEMENTS, Order, Shape};
 use crate::poset::words;
+use crate::wording::quote;
 
 /// The most steps of a cycle that are shown.
 const SHOWN_STEPS: usize = 100;

@@ -10,11 +10,12 @@ use nimgrid_shared::{Explanation, Game, Inputs, Local, Results, Row, SearchError
 use self::oracle::Oracle;
 use super::board::{Board, NotationError};
 use super::elements::Elements;
-use super::error::quote;
-use super::method::{Analysis, Verdict};
+use super::method::Analysis;
 use super::rules::Play;
 use super::source;
 use super::tables::{COUNT, GRUNDY, MOVES, OUTCOME, POSITION};
+use crate::verdict::Verdict;
+use crate::wording::{printable_line, quote};
 
 const MOST_PARENTS: usize = 100_000;
 
@@ -196,9 +197,7 @@ struct Page<'a> {
 
 impl Page<'_> {
     fn line(&mut self, line: impl AsRef<str>) {
-        // A name must not steer the terminal.
-        let shown = line.as_ref().trim_end().chars();
-        self.text.extend(shown.map(|c| if c.is_control() { '\u{fffd}' } else { c }).chain(['\n']));
+        self.text += &printable_line(line.as_ref().trim_end());
     }
 
     fn row(
@@ -213,7 +212,7 @@ impl Page<'_> {
             verdict.and_then(|verdict| verdict.grundy),
             winning.map(<[usize]>::len),
             winning.map(|moves| self.board.write_moves(moves)),
-            verdict.map(Verdict::outcome),
+            verdict.map(Verdict::letter),
             relation,
             taken.map(|element| self.board.shown(element)),
             self.source,
@@ -227,10 +226,7 @@ impl Page<'_> {
             "The position {antichain} has {left} of {} elements.",
             board.order.size()
         ));
-        self.line(match verdict.lost {
-            true => "The player to move loses: this is a P-position.",
-            false => "The player to move wins: this is an N-position.",
-        });
+        self.line(verdict.sentence());
         for element in board.listed(winning.iter().copied()) {
             let left = board.write_position(&board.order.after(position, element));
             self.line(format!("Take {}, to leave {left}.", board.shown(element)));
@@ -259,7 +255,7 @@ impl Page<'_> {
                     (self.board.shown(*element), self.board.write_position(other));
                 self.line(format!(
                     "  {name:width$}  {:7}  {grundy:>6}  {antichain}",
-                    verdict.outcome()
+                    verdict.letter()
                 ));
                 self.row((relation, Some(*element)), other, Some(*verdict), None);
             }

@@ -2,30 +2,26 @@
 
 use std::fmt;
 
-use nimgrid_shared::{Estimate, Local, Results, SearchError};
+use nimgrid_shared::{Local, Results, SearchError};
 
+use crate::on_the_spot::{TooCostly, afford};
 use crate::poset::board::Board;
 use crate::poset::census::MOST_POSITIONS;
 use crate::poset::elements::Elements;
-use crate::poset::method::{Analysis, Method, Reader, Reading, Verdict};
+use crate::poset::method::{Analysis, Method, Reader, Reading};
 use crate::poset::order::Order;
 use crate::poset::rules::Play;
 use crate::poset::source::Source;
-
-/// The most that computing on the spot may take.
-const MOST_SECONDS: f64 = 10.0;
-const MOST_MEMORY: u64 = 1 << 30;
+use crate::verdict::Verdict;
 
 #[derive(Debug, thiserror::Error)]
 #[error(
-    "no finished job covers this position, and it is too large to solve at once: {} positions, \
-     about {:.0} s of CPU time and {} MB of memory; run `nimgrid run poset {flags}`, then ask \
-     again with the same store",
-    .estimate.size, .estimate.seconds, .estimate.memory / 1_000_000,
+    "no finished job covers this position, and it is too large to solve at once: {cost}; run \
+     `nimgrid run poset {flags}`, then ask again with the same store"
 )]
 struct TooSlow {
     flags: String,
-    estimate: Estimate,
+    cost: TooCostly,
 }
 
 /// Where verdicts come from.
@@ -69,15 +65,14 @@ impl<'a> Oracle<'a> {
         }
         let shape = if *scope == all { board.shape.clone() } else { board.order.restricted(scope) };
         let method = Method::choose(&shape, reading, MOST_POSITIONS)?;
-        let estimate = method.estimate()?;
-        if estimate.seconds > MOST_SECONDS || estimate.memory.max(estimate.disk) > MOST_MEMORY {
+        if let Err(cost) = afford(method.estimate()?) {
             whole?;
             let poset = match source {
                 Source::File { .. } => "--file FILE".to_owned(),
                 _ => source.to_string(),
             };
             let flags = poset + if play == Play::Normal { " --play normal" } else { "" };
-            return Err(SearchError::bad_input(TooSlow { flags, estimate }));
+            return Err(SearchError::bad_input(TooSlow { flags, cost }));
         }
         let mut local = Local::default();
         method.solve(&mut local)?;

@@ -14,11 +14,10 @@
 use nimgrid_shared::{SearchError, Unit};
 
 use super::Graph;
-use crate::VectorPath;
-use crate::tournament::dispatch;
 use crate::tournament::grid::Grid;
 use crate::tournament::line::Line;
 use crate::tournament::tile::{Cell, cells};
+use crate::{VectorPath, compiled};
 
 /// How many 3-cycles are listed.
 const WITNESSES: usize = 100;
@@ -53,7 +52,7 @@ impl Graph {
     pub fn correction(&self, path: VectorPath, index: u64) -> i128 {
         let bands = self.grid.bands();
         let (left, first) = (index as usize % bands, index as usize / bands * TILES);
-        dispatch::run_counting(
+        compiled::run_counting(
             path,
             #[inline(always)]
             || {

@@ -10,11 +10,10 @@ use std::cmp::Reverse;
 use nimgrid_shared::{SearchError, Unit};
 use serde::{Deserialize, Serialize};
 
-use super::dispatch;
 use super::grid::{Grid, Place};
 use super::line::{Line, transpose};
 use super::tile::Tile;
-use crate::VectorPath;
+use crate::{VectorPath, compiled};
 
 /// The whole graph as bits, in squares of one band against another.
 pub struct Graph {
@@ -69,7 +68,7 @@ impl Graph {
             let keys: Vec<u64> = grid.places(right).map(Place::key).collect();
             for (place, block) in grid.places(right).zip(unit.blocks(&keys)?) {
                 let tile = Tile::unpack(place, &block)?;
-                dispatch::run_counting(
+                compiled::run_counting(
                     path,
                     #[inline(always)]
                     || graph.add(place, tile),

@@ -12,7 +12,7 @@ mod walk;
 use std::task::Poll;
 
 use nimgrid_shared::{SearchError, Unit};
-use serde::de::DeserializeOwned;
+
 use serde::{Deserialize, Serialize};
 
 use self::sieve::Sieve;
@@ -23,7 +23,8 @@ use super::line::Line;
 use super::roster::Roster;
 use super::rules::{Class, Rules};
 use super::tile::{Cell, Draw, Tile, cells};
-use crate::{MoveSet, VectorPath};
+use crate::stored::{offer_checkpoint, resume};
+use crate::{MoveSet, VectorPath, compiled};
 
 /// The largest move that the sieve and the lanes take.
 pub const QUICK_MOVE_LIMIT: u32 = 64;
@@ -113,7 +114,7 @@ impl Kernel<'_> {
         let lefts = &self.roster.bands[place.left];
         let proved =
             dispatch::run_task(self.path, Sieve { lefts, rights, overshoot: self.overshoot });
-        dispatch::run_counting(
+        compiled::run_counting(
             self.path,
             #[inline(always)]
             || {
@@ -145,7 +146,7 @@ impl Kernel<'_> {
         let rights = &self.roster.bits[place.grid.band(place.right)];
         let sets = |index: usize| (lefts[open[index].column()], rights[open[index].row()]);
         let widest = open.last().map_or(0, |cell| rights[cell.row()].ilog2() + 1);
-        dispatch::run(
+        compiled::run(
             self.path,
             #[inline(always)]
             || match widest {
@@ -214,21 +215,4 @@ impl Played {
             }
         }
     }
-}
-
-fn resume<T: DeserializeOwned>(unit: &dyn Unit) -> Result<Option<T>, SearchError> {
-    unit.resumed()
-        .map(|bytes| postcard::from_bytes(&bytes).map_err(SearchError::damaged))
-        .transpose()
-}
-
-fn offer_checkpoint(
-    unit: &mut dyn Unit,
-    state: &impl Serialize,
-    progress: f64,
-) -> Result<(), SearchError> {
-    if unit.checkpoint_due()? {
-        unit.checkpoint(postcard::to_stdvec(state).map_err(SearchError::failed)?, progress)?;
-    }
-    Ok(())
 }

@@ -1,5 +1,5 @@
-//! The values of one piece, as its block holds them: the low byte of each, and then, unless they
-//! are all zero, the high bytes.
+//! The values of one piece of a Chomp board or a poset, as its block holds them: the low byte of
+//! each, and then, unless they are all zero, the high bytes.
 
 use std::ops::Range;
 
@@ -7,7 +7,7 @@ use nimgrid_shared::SearchError;
 
 /// A run of values.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Run<'a> {
+pub struct Run<'a> {
     pub low: &'a [u8],
     pub high: Option<&'a [u8]>,
 }
@@ -18,7 +18,7 @@ impl<'a> Run<'a> {
         match block.split_at_checked(size) {
             Some((low, [])) => Ok(Self { low, high: None }),
             Some((low, high)) if high.len() == size => Ok(Self { low, high: Some(high) }),
-            _ => Err(SearchError::damaged("a block of a poset's values does not fit its piece")),
+            _ => Err(SearchError::damaged("a block of values does not fit its piece")),
         }
     }
 
@@ -35,13 +35,19 @@ impl<'a> Run<'a> {
         }
     }
 
+    #[inline]
+    pub fn to_vec(self) -> Vec<u16> {
+        let Some(high) = self.high else { return self.low.iter().map(|&low| low.into()).collect() };
+        self.low.iter().zip(high).map(|(&low, &high)| u16::from_le_bytes([low, high])).collect()
+    }
+
     pub fn get(self, index: usize) -> u16 {
         u16::from_le_bytes([self.low[index], self.high.map_or(0, |high| high[index])])
     }
 }
 
 /// A block that is being filled.
-pub(super) struct Draft {
+pub struct Draft {
     low: Vec<u8>,
     high: Option<Vec<u8>>,
 }
