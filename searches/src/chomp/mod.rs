@@ -17,6 +17,7 @@ mod replay;
 mod rules;
 mod sieve;
 mod solve;
+mod stages;
 mod tables;
 #[cfg(test)]
 pub(crate) mod tests;

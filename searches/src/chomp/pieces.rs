@@ -8,14 +8,12 @@
 //! A move either stays in its piece or takes a square beyond the margins. So pieces with equally
 //! many such squares are independent, and form a stage.
 
-use std::cmp::Reverse;
 use std::ops::Range;
 
-use nimgrid_shared::{Bytes, Plan, SearchError, Stage, Unit};
-use serde::{Deserialize, Serialize};
+use nimgrid_shared::{Bytes, SearchError, Unit};
 
 use super::board::{Board, BoardError, Ranks};
-use super::findings::{Findings, each_bitten_rectangle};
+use super::findings::each_bitten_rectangle;
 
 const MOST_PIECES: u64 = 1 << 25;
 
@@ -129,28 +127,13 @@ impl Pieces {
         }
     }
 
-    fn stages(&self) -> usize {
+    /// Visits the stage, key and size of every piece.
+    pub fn each_with_stage(&self, mut visit: impl FnMut(usize, u64, usize)) {
+        self.walk((0, 0), self.rows(), self.board.cols, &mut visit);
+    }
+
+    pub fn stages(&self) -> usize {
         1 + self.margins.iter().map(|&margin| (self.board.cols - margin) as usize).sum::<usize>()
-    }
-
-    /// Which piece each unit solves.
-    pub fn schedule(&self) -> Schedule {
-        let mut stages = vec![Vec::new(); self.stages()];
-        self.walk((0, 0), self.rows(), self.board.cols, &mut |stage, key, size| {
-            stages[stage].push((Reverse(size), key));
-        });
-        let keys = stages.into_iter().map(|mut pieces| {
-            pieces.sort_unstable();
-            pieces.into_iter().map(|(_, key)| key).collect()
-        });
-        Schedule(keys.collect())
-    }
-
-    /// The first stage.
-    pub fn start(&self) -> Plan<Progress, Findings> {
-        let mut units = vec![0; self.stages()];
-        self.walk((0, 0), self.rows(), self.board.cols, &mut |stage, _, _| units[stage] += 1);
-        Progress { stage: 0, units, findings: Findings::default() }.plan()
     }
 
     /// Visits the result of each bite in the top rows of `piece` with its block, narrowest first.
@@ -222,51 +205,5 @@ impl Pieces {
             let below = shape[piece.top.len()..].iter().copied();
             visit(shape, self.ranks.rank(piece.rows, below) as usize);
         });
-    }
-}
-
-/// The keys of the pieces of each stage, largest piece first.
-pub(super) struct Schedule(Vec<Vec<u64>>);
-
-impl Schedule {
-    /// The key of the piece that a unit solves.
-    pub fn key(&self, progress: &Progress, unit: u64) -> Result<u64, SearchError> {
-        let key = self.0.get(progress.stage).and_then(|keys| keys.get(unit as usize));
-        key.copied().ok_or_else(|| SearchError::damaged("the board has no such piece"))
-    }
-
-    /// The keys of the stage before.
-    pub fn previous(&self, progress: &Progress) -> &[u64] {
-        progress.stage.checked_sub(1).and_then(|stage| self.0.get(stage)).map_or(&[], Vec::as_slice)
-    }
-}
-
-/// How far a board has been solved.
-#[derive(Serialize, Deserialize)]
-pub(super) struct Progress {
-    stage: usize,
-    /// The number of units in each stage.
-    units: Vec<u64>,
-    findings: Findings,
-}
-
-impl Progress {
-    /// A single stage of a single unit.
-    pub fn one_unit() -> Plan<Self, Findings> {
-        Self { stage: 0, units: vec![1], findings: Findings::default() }.plan()
-    }
-
-    /// What follows this stage.
-    pub fn next(mut self, findings: Findings) -> Plan<Self, Findings> {
-        self.findings.merge(findings);
-        self.stage = self.stage.saturating_add(1);
-        self.plan()
-    }
-
-    fn plan(self) -> Plan<Self, Findings> {
-        let Some(&units) = self.units.get(self.stage) else { return Plan::Done(self.findings) };
-        let sum = |units: &[u64]| units.iter().map(|&units| units as f64).sum::<f64>();
-        let (done, all) = (sum(&self.units[..self.stage]), sum(&self.units));
-        Plan::Stage(Stage { units, progress: done / all..(done + units as f64) / all, state: self })
     }
 }

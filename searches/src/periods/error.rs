@@ -2,7 +2,7 @@
 
 use nimgrid_shared::SearchError;
 
-use super::SPAN_LIMIT;
+use super::plan::SPAN_LIMIT;
 use super::sweep::Sweep;
 use super::tape::Player;
 

@@ -50,18 +50,15 @@ use self::plan::SpacePart;
 use self::question::Question;
 use self::rules::Sequence;
 use self::solve::Subtraction;
-use self::source::Source;
-use self::space::Space;
+
 use self::sweep::Sweep;
 use self::tape::Player;
-use crate::set_list::{ListedSet, SetList};
-use crate::{MoveSet, Span};
+use crate::Span;
+use crate::set_list::ListedSet;
 
 const DEFAULT_TOP: u64 = 10;
 const DEFAULT_STEPS: u64 = 10_u64.pow(11);
 const DEFAULT_EXPLORING_STEPS: u64 = 10_u64.pow(8);
-/// The most values of max S in a job. Each is a part.
-const SPAN_LIMIT: u64 = 10_000;
 
 /// The search for subtraction sets with long periods.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -125,73 +122,6 @@ impl Periods {
     fn question(&self) -> Question {
         let max_steps = self.max_steps.unwrap_or(self.default_steps());
         Question { sequence: self.sequence, overshoot: self.overshoot, max_steps }
-    }
-
-    /// A part for each largest move that has any sets.
-    fn space_parts(&self) -> Result<Vec<SpacePart>, ParameterError> {
-        let span = self.max_move.ok_or(ParameterError::NoSource)?;
-        let (question, top) = (self.question(), Sweep::shared_top(self.top)?);
-        let is_narrowed = self.size.is_some() || self.symmetric || self.explore.is_some();
-        let limit = if is_narrowed { MoveSet::MOVE_LIMIT } else { Sweep::MOVE_LIMIT };
-        for end in [span.last(), span.first()] {
-            if !(1..=limit.into()).contains(&end) {
-                return Err(ParameterError::MaxMove(end, limit));
-            }
-        }
-        if span.last() - span.first() >= SPAN_LIMIT {
-            return Err(ParameterError::LongSpan);
-        }
-        let sweeps = question.sequence == Sequence::Outcome && question.max_steps >= DEFAULT_STEPS;
-        let part = |space: Space| match self.explore {
-            Some(schedule) => {
-                SpacePart::Exploration(Exploration { space, question, schedule, top })
-            }
-            None if sweeps && space.is_whole() && space.max_move <= Sweep::MOVE_LIMIT => {
-                SpacePart::Sweep(Sweep { max_move: space.max_move, top })
-            }
-            None => {
-                SpacePart::Hunt(Hunt { source: Source::Space(space), question, top: Some(top) })
-            }
-        };
-        let spaces = span.numbers().map(|m| Space::new(m as u32, self.size, self.symmetric));
-        let parts: Vec<_> = spaces.filter(|space| space.sets() != Some(0)).map(part).collect();
-        if parts.is_empty() { Err(ParameterError::NoSets) } else { Ok(parts) }
-    }
-
-    fn check_list(&self, list: &Listing) -> Result<(), ParameterError> {
-        let misplaced = [
-            ("--max-move", self.max_move.is_some()),
-            ("--size", self.size.is_some()),
-            ("--symmetric", self.symmetric),
-            ("--explore", self.explore.is_some()),
-            ("--top", self.top != DEFAULT_TOP),
-        ];
-        if let Some((flag, _)) = misplaced.into_iter().find(|&(_, is_given)| is_given) {
-            return Err(ParameterError::NotForLists(flag));
-        }
-        // Queries add the column `job`.
-        let columns = tables::SET_COLUMNS.iter().map(|&(column, _)| column).chain(["job"]);
-        let is_column = |name: &&String| columns.clone().any(|c| name.eq_ignore_ascii_case(c));
-        if let Some(name) = list.parameters.iter().find(is_column) {
-            return Err(ParameterError::ColumnName(name.clone()));
-        }
-        if (1..=SetList::SET_LIMIT as u64).contains(&list.sets) {
-            Ok(())
-        } else {
-            Err(ParameterError::NotAList)
-        }
-    }
-
-    fn records(&self, results: &dyn Results) -> Result<Vec<growth::Record>, SearchError> {
-        if let Some(list) = &self.list {
-            return list.records(self.question(), results);
-        }
-        let mut records = Vec::new();
-        for part in self.space_parts()? {
-            let standings = part.standings(self.question(), (1, 0), results)?;
-            records.extend(standings.and_then(|standings| standings.record()));
-        }
-        Ok(records)
     }
 }
 

@@ -9,12 +9,17 @@ use super::explore::Exploration;
 use super::growth::Record;
 use super::hunt::Hunt;
 use super::question::Question;
+use super::rules::Sequence;
 use super::source::Source;
+use super::space::Space;
 use super::sweep::Sweep;
 use super::tables::{self, Standings};
-use super::{Listing, ParameterError};
+use super::{DEFAULT_STEPS, DEFAULT_TOP, Listing, ParameterError, Periods};
 use crate::MoveSet;
-use crate::set_list::{EncodedList, ListedSet};
+use crate::set_list::{EncodedList, ListedSet, SetList};
+
+/// The most values of max S in a job. Each is a part.
+pub const SPAN_LIMIT: u64 = 10_000;
 
 /// The part that searches the sets with one largest move.
 pub enum SpacePart {
@@ -27,6 +32,75 @@ pub enum SpacePart {
 pub fn checked<P: Part>(part: &P) -> Result<PartSpec, SearchError> {
     part.estimate()?;
     PartSpec::of(part)
+}
+
+impl Periods {
+    /// A part for each largest move that has any sets.
+    pub(super) fn space_parts(&self) -> Result<Vec<SpacePart>, ParameterError> {
+        let span = self.max_move.ok_or(ParameterError::NoSource)?;
+        let (question, top) = (self.question(), Sweep::shared_top(self.top)?);
+        let is_narrowed = self.size.is_some() || self.symmetric || self.explore.is_some();
+        let limit = if is_narrowed { MoveSet::MOVE_LIMIT } else { Sweep::MOVE_LIMIT };
+        for end in [span.last(), span.first()] {
+            if !(1..=limit.into()).contains(&end) {
+                return Err(ParameterError::MaxMove(end, limit));
+            }
+        }
+        if span.last() - span.first() >= SPAN_LIMIT {
+            return Err(ParameterError::LongSpan);
+        }
+        let sweeps = question.sequence == Sequence::Outcome && question.max_steps >= DEFAULT_STEPS;
+        let part = |space: Space| match self.explore {
+            Some(schedule) => {
+                SpacePart::Exploration(Exploration { space, question, schedule, top })
+            }
+            None if sweeps && space.is_whole() && space.max_move <= Sweep::MOVE_LIMIT => {
+                SpacePart::Sweep(Sweep { max_move: space.max_move, top })
+            }
+            None => {
+                SpacePart::Hunt(Hunt { source: Source::Space(space), question, top: Some(top) })
+            }
+        };
+        let spaces = span.numbers().map(|m| Space::new(m as u32, self.size, self.symmetric));
+        let parts: Vec<_> = spaces.filter(|space| space.sets() != Some(0)).map(part).collect();
+        if parts.is_empty() { Err(ParameterError::NoSets) } else { Ok(parts) }
+    }
+
+    pub(super) fn check_list(&self, list: &Listing) -> Result<(), ParameterError> {
+        let misplaced = [
+            ("--max-move", self.max_move.is_some()),
+            ("--size", self.size.is_some()),
+            ("--symmetric", self.symmetric),
+            ("--explore", self.explore.is_some()),
+            ("--top", self.top != DEFAULT_TOP),
+        ];
+        if let Some((flag, _)) = misplaced.into_iter().find(|&(_, is_given)| is_given) {
+            return Err(ParameterError::NotForLists(flag));
+        }
+        // Queries add the column `job`.
+        let columns = tables::SET_COLUMNS.iter().map(|&(column, _)| column).chain(["job"]);
+        let is_column = |name: &&String| columns.clone().any(|c| name.eq_ignore_ascii_case(c));
+        if let Some(name) = list.parameters.iter().find(is_column) {
+            return Err(ParameterError::ColumnName(name.clone()));
+        }
+        if (1..=SetList::SET_LIMIT as u64).contains(&list.sets) {
+            Ok(())
+        } else {
+            Err(ParameterError::NotAList)
+        }
+    }
+
+    pub(super) fn records(&self, results: &dyn Results) -> Result<Vec<Record>, SearchError> {
+        if let Some(list) = &self.list {
+            return list.records(self.question(), results);
+        }
+        let mut records = Vec::new();
+        for part in self.space_parts()? {
+            let standings = part.standings(self.question(), (1, 0), results)?;
+            records.extend(standings.and_then(|standings| standings.record()));
+        }
+        Ok(records)
+    }
 }
 
 impl SpacePart {

@@ -1,24 +1,15 @@
-//! Choosing the part that solves a game, and reading its values whichever it was.
+//! Choosing the part that solves a game, and summing it up whichever it was.
 
-use std::cell::{Cell, RefCell};
-use std::collections::HashMap;
-use std::collections::hash_map::Entry;
-
-use nimgrid_shared::{BlockId, Bytes, Estimate, Id, Local, Part, PartSpec, Results, SearchError};
+use nimgrid_shared::{Estimate, Local, Part, PartSpec, Results, SearchError};
 
 use super::census::census;
-use super::elements::Elements;
 use super::error::PosetError;
-use super::index::Index;
 use super::order::{Order, Shape};
 use super::plan::{Scoring, Values};
+use super::reader::{Reader, Table};
 use super::rules::Play;
 use crate::chomp::ChompValues;
-use crate::value_block::Run;
 use crate::verdict::Verdict;
-
-/// The most that a reader keeps of the blocks that it has read.
-const KEPT_BYTES: usize = 1 << 30;
 
 /// A position's verdict and its winning moves.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -51,7 +42,7 @@ impl Reading {
         self.play == Play::Normal && self.scoring == Scoring::Poisoned
     }
 
-    fn verdict(self, kept: u32) -> Verdict {
+    pub fn verdict(self, kept: u32) -> Verdict {
         let value = kept + u32::from(self.is_shifted());
         Verdict { lost: value == 0, grundy: (self.scoring != Scoring::Outcomes).then_some(value) }
     }
@@ -160,112 +151,6 @@ impl Method {
             Solver::Chomp(part) => Table::Chomp(part.clone()),
             Solver::General(part) => Table::General(self.spec()?.id(), Box::new(part.index()?)),
         };
-        let results = Keeping { results, blocks: RefCell::default(), bytes: Cell::new(0) };
-        Ok(Reader { table, reading: self.reading, results })
-    }
-}
-
-enum Table {
-    Chomp(ChompValues),
-    General(Id, Box<Index>),
-}
-
-/// Looks positions up, from only the blocks that hold them.
-pub(super) struct Reader<'a> {
-    table: Table,
-    reading: Reading,
-    results: Keeping<'a>,
-}
-
-impl Reader<'_> {
-    /// The verdict on each of some down-sets.
-    pub fn verdicts(&self, down_sets: &[Elements]) -> Result<Vec<Verdict>, SearchError> {
-        let mut kept = self.kept(down_sets.iter().filter(|set| !set.is_empty()))?.into_iter();
-        let verdict = |set: &Elements| match (!set.is_empty()).then(|| kept.next()).flatten() {
-            Some(kept) => self.reading.verdict(kept),
-            None => self.reading.at_the_end(),
-        };
-        Ok(down_sets.iter().map(verdict).collect())
-    }
-
-    fn kept<'p>(
-        &self,
-        positions: impl Iterator<Item = &'p Elements>,
-    ) -> Result<Vec<u32>, SearchError> {
-        match &self.table {
-            Table::Chomp(part) => {
-                let lengths = |position: &Elements| {
-                    let mut lengths = vec![0; part.rows()];
-                    position.iter().for_each(|element| lengths[element % part.rows()] += 1);
-                    lengths
-                };
-                part.look_up(&self.results, &positions.map(lengths).collect::<Vec<_>>())
-            }
-            Table::General(owner, index) => {
-                let value = |position| {
-                    let (piece, offset) = index.locate(position);
-                    let block =
-                        self.results.content(BlockId { owner: *owner, key: piece.into() })?;
-                    Ok(Run::of_block(&block, index.size_of(piece))?.get(offset).into())
-                };
-                positions.map(value).collect()
-            }
-        }
-    }
-
-    /// Analyses some positions, and checks each verdict against those of its options.
-    pub fn analyse(
-        &self,
-        order: &Order,
-        positions: &[Elements],
-    ) -> Result<Vec<Analysis>, SearchError> {
-        let mut asked = positions.to_vec();
-        for position in positions {
-            asked.extend(position.iter().map(|element| order.after(position, element)));
-        }
-        let verdicts = self.verdicts(&asked)?;
-        let mut options = verdicts[positions.len()..].iter();
-        let analyse = |(position, &verdict): (&Elements, &Verdict)| {
-            let winning = position.iter().zip(&mut options).filter(|(_, option)| option.lost);
-            let winning: Vec<usize> = winning.map(|(element, _)| element).collect();
-            if verdict.lost != winning.is_empty() {
-                return Err(SearchError::damaged("a position's outcome contradicts its options'"));
-            }
-            Ok(Analysis { verdict, winning })
-        };
-        positions.iter().zip(&verdicts).map(analyse).collect()
-    }
-}
-
-/// Results that keep the blocks that were read lately.
-struct Keeping<'a> {
-    results: &'a dyn Results,
-    blocks: RefCell<HashMap<BlockId, Bytes, rustc_hash::FxBuildHasher>>,
-    bytes: Cell<usize>,
-}
-
-impl Results for Keeping<'_> {
-    fn finished_specs(&self, kind: &str) -> Result<Vec<PartSpec>, SearchError> {
-        self.results.finished_specs(kind)
-    }
-
-    fn encoded_answer(&self, part: Id) -> Result<Option<Bytes>, SearchError> {
-        self.results.encoded_answer(part)
-    }
-
-    fn content(&self, block: BlockId) -> Result<Bytes, SearchError> {
-        let mut blocks = self.blocks.borrow_mut();
-        if self.bytes.get() > KEPT_BYTES {
-            blocks.clear();
-            self.bytes.set(0);
-        }
-        Ok(match blocks.entry(block) {
-            Entry::Occupied(kept) => kept.get().clone(),
-            Entry::Vacant(place) => {
-                let content = self.results.content(block)?;
-                self.bytes.set(self.bytes.get() + content.len());
-                place.insert(content).clone()
-            }
-        })
+        Ok(Reader::new(table, self.reading, results))
     }
 }

@@ -16,6 +16,7 @@ mod plan;
 mod primes;
 mod ranks;
 mod read;
+mod reader;
 mod replay;
 mod rules;
 mod solve;

@@ -6,6 +6,7 @@
 
 #[allow(unsafe_code)]
 mod dispatch;
+mod error;
 mod figure;
 mod findings;
 mod graph;
@@ -13,6 +14,7 @@ mod grid;
 mod kernel;
 mod line;
 mod lookup;
+mod options;
 mod plan;
 mod players;
 mod predictors;
@@ -36,8 +38,9 @@ use self::plan::RoundRobin;
 use self::players::{Listing, Players};
 use self::solve::Partizan;
 use self::tables::Finished;
-use crate::count::count;
-use crate::set_list::SetListOptions;
+
+use self::error::ParameterError;
+use self::options::{Options, Play};
 use crate::{MoveSet, Span};
 
 const DEFAULT_MAX_STEPS: u64 = 50_000_000;
@@ -60,90 +63,6 @@ pub struct Tournament {
 
 fn default_max_steps() -> u64 {
     DEFAULT_MAX_STEPS
-}
-
-/// Play subtraction sets against each other, and rank them by dominance
-///
-/// Left takes s counters from a heap, for some s in one set, Right likewise for another, and who
-/// cannot move loses. A set dominates if its player wins every large heap, whoever starts. This
-/// plays every pair of sets, and finds the ranking, the 3-cycles and the longest periods.
-#[derive(Debug, clap::Args)]
-#[command(after_help = "\
-Tables: summary, ranking, cycles, records, pairs, predictors
-
-Examples:
-  nimgrid run tournament --max-move 1..12
-  nimgrid run tournament --max-move 1..30 --size 2 --table ranking
-  nimgrid run tournament --max-move 1..10 --overshoot --table predictors
-  nimgrid run tournament --family '{s,2s+1}' --param s=1..50 --table ranking")]
-pub struct Options {
-    /// The largest move of a set, from 1 to 64: 1..12 is every non-empty subset of 1..12
-    #[arg(long, value_name = "A..B", conflicts_with_all = ["sets", "family"])]
-    #[arg(allow_negative_numbers = true)]
-    max_move: Option<Span>,
-
-    /// Keep the sets with this many moves: a range such as 2..3, or one number
-    #[arg(long, value_name = "A..B", conflicts_with_all = ["sets", "family"])]
-    #[arg(allow_negative_numbers = true)]
-    size: Option<Span>,
-
-    #[command(flatten)]
-    list: SetListOptions,
-
-    #[command(flatten)]
-    play: Play,
-}
-
-/// The flags that say how a pair is played.
-#[derive(Debug, clap::Args)]
-#[command(about = None, long_about = None)]
-struct Play {
-    /// Let a move take more counters than there are: reaching zero or less wins
-    #[arg(long)]
-    overshoot: bool,
-
-    /// How many heaps to search for the period of a pair before calling it unresolved
-    #[arg(long, value_name = "N", value_parser = count, default_value_t = DEFAULT_MAX_STEPS)]
-    #[arg(allow_negative_numbers = true)]
-    max_steps: u64,
-}
-
-#[derive(Debug, PartialEq, Eq, thiserror::Error)]
-enum ParameterError {
-    #[error(
-        "give the players in one way: --max-move A..B with any --size, --sets FILE, or --family"
-    )]
-    Players,
-    #[error(
-        "--max-move cannot include {0}; give largest moves from 1 to {QUICK_MOVE_LIMIT}, as in 1..12, \
-         or list larger sets with --sets or --family"
-    )]
-    MaxMove(u64),
-    #[error("--size cannot include 0; a set has at least one move")]
-    Size,
-    #[error("a tournament needs at least 2 distinct sets, and this has {0}")]
-    TooFew(u128),
-    #[error(
-        "{0} sets make {pairs} pairs, but a tournament takes at most {limit} sets; \
-         lower --max-move, narrow --size or list fewer",
-        pairs = .0 * (.0 - 1) / 2,
-        limit = Players::LIMIT
-    )]
-    TooMany(u128),
-    #[error("--max-steps cannot be 0; allow at least 1")]
-    MaxSteps,
-    #[error("these players cannot be cut into tiles of side {0}")]
-    Side(usize),
-    #[error(
-        "tournament has no table called '{0}'; try summary, ranking, cycles, records, pairs, predictors"
-    )]
-    Table(String),
-}
-
-impl From<ParameterError> for SearchError {
-    fn from(error: ParameterError) -> Self {
-        Self::bad_input(error)
-    }
 }
 
 impl Tournament {

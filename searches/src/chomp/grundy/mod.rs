@@ -16,7 +16,8 @@ use self::kernel::Kernel;
 use super::board::{Board, BoardError, advance, shapes};
 use super::findings::Findings;
 use super::method::{Method, Visit};
-use super::pieces::{Piece, Pieces, Progress, Schedule};
+use super::pieces::{Piece, Pieces};
+use super::stages::{Progress, Schedule};
 use crate::stored::{encode, resume};
 use crate::verdict::Verdict;
 

@@ -2,20 +2,20 @@
 
 mod diagram;
 mod oracle;
+mod page;
 
 use std::path::PathBuf;
 
-use nimgrid_shared::{Explanation, Game, Inputs, Local, Results, Row, SearchError, Table, row};
+use nimgrid_shared::{Explanation, Game, Inputs, Local, Results, SearchError, Table};
 
 use self::oracle::Oracle;
+use self::page::{Neighbours, Page};
 use super::board::{Board, NotationError};
 use super::elements::Elements;
-use super::method::Analysis;
 use super::rules::Play;
 use super::source;
 use super::tables::{COUNT, GRUNDY, MOVES, OUTCOME, POSITION};
-use crate::verdict::Verdict;
-use crate::wording::{printable_line, quote};
+use crate::wording::quote;
 
 const MOST_PARENTS: usize = 100_000;
 
@@ -75,9 +75,6 @@ impl From<Refusal> for SearchError {
         Self::bad_input(refusal)
     }
 }
-
-/// Some moves, each with the position at its other end.
-type Neighbours = Vec<(usize, Elements)>;
 
 impl Game for Solve {
     const NAME: &'static str = "poset";
@@ -185,103 +182,4 @@ fn play_moves(
         }
     }
     Ok(position)
-}
-
-/// The same facts as text and as rows.
-struct Page<'a> {
-    board: &'a Board,
-    source: &'static str,
-    text: String,
-    rows: Vec<Row>,
-}
-
-impl Page<'_> {
-    fn line(&mut self, line: impl AsRef<str>) {
-        self.text += &printable_line(line.as_ref().trim_end());
-    }
-
-    fn row(
-        &mut self,
-        (relation, taken): (&str, Option<usize>),
-        position: &Elements,
-        verdict: Option<Verdict>,
-        winning: Option<&[usize]>,
-    ) {
-        self.rows.push(row![
-            self.board.write_position(position),
-            verdict.and_then(|verdict| verdict.grundy),
-            winning.map(<[usize]>::len),
-            winning.map(|moves| self.board.write_moves(moves)),
-            verdict.map(Verdict::letter),
-            relation,
-            taken.map(|element| self.board.shown(element)),
-            self.source,
-        ]);
-    }
-
-    fn position(&mut self, position: &Elements, Analysis { verdict, winning }: &Analysis) {
-        let board = self.board;
-        let (antichain, left) = (board.write_position(position), position.len());
-        self.line(format!(
-            "The position {antichain} has {left} of {} elements.",
-            board.order.size()
-        ));
-        self.line(verdict.sentence());
-        for element in board.listed(winning.iter().copied()) {
-            let left = board.write_position(&board.order.after(position, element));
-            self.line(format!("Take {}, to leave {left}.", board.shown(element)));
-        }
-        if let Some(value) = verdict.grundy {
-            self.line(format!("Its Grundy value is {value}."));
-        }
-        self.row(("position", None), position, Some(*verdict), Some(winning));
-    }
-
-    fn neighbours(
-        &mut self,
-        (relation, heading): (&str, &str),
-        neighbours: &Neighbours,
-        verdicts: &[Verdict],
-    ) {
-        let plural = if neighbours.len() == 1 { "" } else { "s" };
-        self.line("");
-        self.line(format!("It has {} {relation}{plural}.", neighbours.len()));
-        let widths = neighbours.iter().map(|(x, _)| self.board.shown(*x).chars().count());
-        if let Some(width) = widths.max().map(|width| width.max(4)) {
-            self.line(format!("  {:width$}  outcome  grundy  {heading}", "move"));
-            for ((element, other), verdict) in neighbours.iter().zip(verdicts) {
-                let grundy = verdict.grundy.map(|value| value.to_string()).unwrap_or_default();
-                let (name, antichain) =
-                    (self.board.shown(*element), self.board.write_position(other));
-                self.line(format!(
-                    "  {name:width$}  {:7}  {grundy:>6}  {antichain}",
-                    verdict.letter()
-                ));
-                self.row((relation, Some(*element)), other, Some(*verdict), None);
-            }
-        }
-    }
-
-    fn target(&mut self, position: &Elements, target: &Elements, verdict: Option<Verdict>) {
-        let (board, antichain) = (self.board, self.board.write_position(target));
-        let step = |from: &Elements, to: &Elements| {
-            from.without(to).first().filter(|&first| board.order.after(from, first) == *to)
-        };
-        let taken = step(position, target);
-        let reason = match (taken, step(target, position), target.without(position).first()) {
-            (Some(element), ..) => format!("is one move away: take {}", board.shown(element)),
-            (_, Some(element), _) => {
-                format!(
-                    "is not one move away, but taking {} leads from it to here",
-                    board.shown(element)
-                )
-            }
-            (.., Some(gone)) => format!("is not one move away: {} is gone", board.shown(gone)),
-            _ if target == position => "is not one move away: it is this position".to_owned(),
-            _ => "is not one move away, but several".to_owned(),
-        };
-        self.line("");
-        self.line(format!("{antichain} {reason}."));
-        self.row(("to", taken), target, verdict, None);
-    }
 }
