@@ -82,7 +82,7 @@ fn cycles(
         let (moves, Cycle { period, preperiod }) = leader?;
         let (window, cost) = (moves.max_move(), 4 + moves.moves().len() as u64);
         let rules = Rules { moves, overshoot };
-        let first = |heaps| rules.values(sequence).take(heaps).collect();
+        let first = |heaps| rules.values(sequence, heaps);
         judge(
             replay,
             PERIODS,

@@ -32,62 +32,23 @@ impl Rules {
         self.moves.moves().iter().filter(is_legal).map(move |&s| (s, heap.saturating_sub(s.into())))
     }
 
-    /// The values of the heaps 0, 1, 2 and so on, for ever.
-    pub fn values(&self, sequence: Sequence) -> Values<'_> {
-        let recent = vec![0; (self.moves.max_move() as usize + 1).next_power_of_two()];
-        let reached_from = vec![None; self.moves.moves().len() + 1];
-        Values { rules: self, sequence, heap: 0, recent, reached_from }
-    }
-}
-
-/// A sequence being worked out, heap by heap.
-#[derive(Clone, Debug)]
-pub struct Values<'a> {
-    rules: &'a Rules,
-    sequence: Sequence,
-    /// The next heap.
-    heap: u64,
-    /// A ring of the latest values, whose length is a power of two.
-    recent: Vec<u32>,
-    /// For each nim-value, the last heap that had a move to it.
-    reached_from: Vec<Option<u64>>,
-}
-
-impl Values<'_> {
-    /// The value of one of the last max S + 1 heaps.
-    pub fn of(&self, heap: u64) -> u32 {
-        self.recent[self.slot(heap)]
-    }
-
-    /// Works out the value of the next heap.
-    pub fn advance(&mut self) -> u32 {
-        let heap = self.heap;
-        let mut options = self.rules.options(heap);
-        let value = match self.sequence {
-            Sequence::Outcome => options.any(|(_, left)| self.of(left) == 0).into(),
-            Sequence::Nim => {
-                for (_, left) in options {
-                    let value = self.of(left) as usize;
-                    self.reached_from[value] = Some(heap);
+    /// The values of the first `heaps` heaps, from 0.
+    pub fn values(&self, sequence: Sequence, heaps: usize) -> Vec<u32> {
+        let mut values: Vec<u32> = Vec::with_capacity(heaps);
+        // No value is above the number of moves.
+        let mut is_reached = vec![false; self.moves.moves().len() + 1];
+        for heap in 0..heaps as u64 {
+            let mut reached = self.options(heap).map(|(_, left)| values[left as usize]);
+            let value = match sequence {
+                Sequence::Outcome => reached.any(|value| value == 0).into(),
+                Sequence::Nim => {
+                    is_reached.fill(false);
+                    reached.for_each(|value| is_reached[value as usize] = true);
+                    is_reached.iter().take_while(|&&is_reached| is_reached).count() as u32
                 }
-                self.reached_from.iter().take_while(|&&from| from == Some(heap)).count() as u32
-            }
-        };
-        let slot = self.slot(heap);
-        self.recent[slot] = value;
-        self.heap += 1;
-        value
-    }
-
-    fn slot(&self, heap: u64) -> usize {
-        heap as usize & (self.recent.len() - 1)
-    }
-}
-
-impl Iterator for Values<'_> {
-    type Item = u32;
-
-    fn next(&mut self) -> Option<u32> {
-        Some(self.advance())
+            };
+            values.push(value);
+        }
+        values
     }
 }

@@ -78,7 +78,7 @@ impl Analysis {
         let outcome_cycle = Cycle::find(&rules, Sequence::Outcome, max_steps)?;
         let heaps = nim_cycle.map_or(u64::MAX, Cycle::steps);
         let lines = heaps.div_ceil(HEAPS_PER_LINE as u64).min(MAX_LINES) as usize;
-        let opening = rules.values(Sequence::Nim).take(lines * HEAPS_PER_LINE).collect();
+        let opening = rules.values(Sequence::Nim, lines * HEAPS_PER_LINE);
 
         // Runs a sequence up to `heap`, or to a smaller heap that plays alike.
         let run_to = |heap: u64, sequence, cycle: Option<Cycle>| {

@@ -19,8 +19,8 @@ use crate::{MoveSet, Span, VectorPath};
 /// The cycle, by remembering every window of max S values, if it takes at most `max_steps`.
 fn plain_cycle(rules: &Rules, sequence: Sequence, max_steps: u64) -> Option<Cycle> {
     let window = rules.moves.max_move() as usize;
-    let values = rules.values(sequence).take(max_steps as usize + window);
-    let values: Vec<u8> = values.map(|value| value as u8).collect();
+    let values = rules.values(sequence, max_steps as usize + window);
+    let values: Vec<u8> = values.into_iter().map(|value| value as u8).collect();
     let mut first_seen = HashMap::new();
     values.windows(window).zip(0..).find_map(|(window, start)| {
         let preperiod = first_seen.insert(window, start)?;
@@ -97,7 +97,7 @@ proptest! {
     fn a_tape_follows_the_rules(rules in games(), sequence in sequences(), words in 1..9_u64) {
         let mut player = Player::new(&rules, sequence).unwrap();
         let mut tape = player.blank();
-        for (heap, value) in (0..3000).zip(rules.values(sequence)) {
+        for (heap, value) in (0..).zip(rules.values(sequence, 3000)) {
             if heap == 64 * tape.end {
                 player.play(&mut tape, words);
             }
@@ -139,8 +139,8 @@ proptest! {
 
     #[test]
     fn outcomes_are_p_where_nim_values_are_0(rules in games()) {
-        let expected = rules.values(Sequence::Nim).map(|value| value.min(1));
-        prop_assert!(rules.values(Sequence::Outcome).take(200).eq(expected.take(200)));
+        let expected = rules.values(Sequence::Nim, 200).into_iter().map(|value| value.min(1));
+        prop_assert!(expected.eq(rules.values(Sequence::Outcome, 200)));
     }
 
     #[test]
@@ -148,8 +148,8 @@ proptest! {
         let shift = rules.moves.max_move() as usize + 1;
         let normal = Rules { overshoot: false, ..rules.clone() };
         let overshoot = Rules { overshoot: true, ..rules };
-        let shifted = overshoot.values(Sequence::Outcome).skip(shift).take(200);
-        prop_assert!(shifted.eq(normal.values(Sequence::Outcome).take(200)));
+        let shifted = overshoot.values(Sequence::Outcome, shift + 200).split_off(shift);
+        prop_assert_eq!(shifted, normal.values(Sequence::Outcome, 200));
     }
 }
 
