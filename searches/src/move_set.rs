@@ -3,14 +3,11 @@
 use std::fmt;
 use std::str::FromStr;
 
-use serde::{Deserialize, Serialize};
-
 use crate::wording::joined;
 
 /// A non-empty set of moves. It prints as `{2,5,7}`, and is read in any usual spelling: `2,5,7`,
 /// `2 5 7`, `{2, 5, 7}`, `[7;5;2]`.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(try_from = "String", into = "String")]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct MoveSet(Vec<u32>);
 
 /// Why some text or numbers are not a [`MoveSet`].
@@ -23,7 +20,7 @@ pub enum MoveSetError {
     /// A member is zero, negative or no whole number.
     #[error("'{0}' is not a move; moves are whole numbers from 1, as in {{2,5,7}}")]
     NotAMove(String),
-    /// A member is over [`MoveSet::MOVE_LIMIT`].
+    /// A member is over 1,000,000.
     #[error("the move {0} is too large; moves go up to {limit}", limit = MoveSet::MOVE_LIMIT)]
     TooLarge(String),
     /// A bracket has no partner, or is not at an end.
@@ -35,7 +32,7 @@ const BRACKETS: [(char, char); 3] = [('{', '}'), ('[', ']'), ('(', ')')];
 
 impl MoveSet {
     /// The largest move that a set may have.
-    pub const MOVE_LIMIT: u32 = 1_000_000;
+    pub(crate) const MOVE_LIMIT: u32 = 1_000_000;
 
     /// The set of these moves, which may come in any order and more than once.
     pub fn new(moves: impl IntoIterator<Item = u32>) -> Result<Self, MoveSetError> {
@@ -66,7 +63,7 @@ impl MoveSet {
     }
 
     /// The greatest common divisor of the moves.
-    pub fn gcd(&self) -> u32 {
+    pub(crate) fn gcd(&self) -> u32 {
         self.0.iter().copied().fold(0, num_integer::gcd)
     }
 }
@@ -98,20 +95,6 @@ fn read_move(word: &str) -> Result<u32, MoveSetError> {
 impl fmt::Display for MoveSet {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{{{}}}", joined(&self.0, ","))
-    }
-}
-
-impl TryFrom<String> for MoveSet {
-    type Error = MoveSetError;
-
-    fn try_from(text: String) -> Result<Self, MoveSetError> {
-        text.parse()
-    }
-}
-
-impl From<MoveSet> for String {
-    fn from(set: MoveSet) -> Self {
-        set.to_string()
     }
 }
 

@@ -46,7 +46,7 @@ impl Span {
     }
 
     /// Every number, in order.
-    pub fn numbers(self) -> RangeInclusive<u64> {
+    pub(crate) fn numbers(self) -> RangeInclusive<u64> {
         self.first..=self.last
     }
 

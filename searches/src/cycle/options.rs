@@ -53,11 +53,11 @@ pub struct Options {
     weights: Option<WeightRange>,
 
     #[command(flatten)]
-    pub rules: RuleOptions,
+    pub(super) rules: RuleOptions,
 }
 
 #[derive(Debug, clap::Args)]
-pub struct RuleOptions {
+pub(super) struct RuleOptions {
     /// Which game to play
     #[arg(long, value_enum, ignore_case = true, default_value_t)]
     pub game: GameKind,
@@ -78,7 +78,10 @@ pub struct RuleOptions {
 impl Options {
     /// The graphs, and the label of a lone one. That is kept apart, so that its work is shared under
     /// any file name.
-    pub fn family(&self, inputs: &mut Inputs) -> Result<(Family, Option<String>), SearchError> {
+    pub(super) fn family(
+        &self,
+        inputs: &mut Inputs,
+    ) -> Result<(Family, Option<String>), SearchError> {
         if self.weights.is_some() && self.rules.game == GameKind::Repetition {
             return Err(SearchError::bad_input(
                 "weights play no part in the repetition game; leave out --weights",

@@ -61,7 +61,7 @@ const DEFAULT_STEPS: u64 = 10_u64.pow(11);
 const DEFAULT_EXPLORING_STEPS: u64 = 10_u64.pow(8);
 
 /// The search for subtraction sets with long periods.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Periods {
     #[serde(default, skip_serializing_if = "is_default")]
@@ -110,7 +110,17 @@ impl Periods {
     /// The search of every set whose largest move is in `max_move`, from 1 to 64, that lists the
     /// `top` longest outcome periods for each.
     pub fn new(max_move: Span, top: u64) -> Result<Self, SearchError> {
-        let search = Self { max_move: Some(max_move), top, ..Self::default() };
+        let search = Self {
+            max_move: Some(max_move),
+            top,
+            size: None,
+            symmetric: false,
+            list: None,
+            sequence: Sequence::Outcome,
+            overshoot: false,
+            max_steps: None,
+            explore: None,
+        };
         search.parts()?;
         Ok(search)
     }
@@ -147,7 +157,8 @@ impl Search for Periods {
             sequence,
             overshoot,
             explore,
-            ..Self::default()
+            list: None,
+            max_steps: None,
         };
         search.max_steps = options.max_steps.filter(|&steps| steps != search.default_steps());
         if let Some(list) = options.list.read()? {

@@ -1,6 +1,6 @@
 //! Chosen pairs of a finished tournament, read from only the tiles that hold them.
 
-use nimgrid_shared::{Keys, RowSink, SearchError};
+use nimgrid_shared::{Keys, Row, RowSink, SearchError};
 
 use super::grid::{Pair, Place};
 use super::roster::order;
@@ -12,10 +12,7 @@ use crate::MoveSet;
 /// The rows of `pairs` with a given `left`, a given `right`, or both.
 pub fn pairs(finished: &Finished, keys: &Keys, sink: &mut RowSink<'_>) -> Result<(), SearchError> {
     let sets = &finished.sets;
-    let player = |text: &str| {
-        let set: MoveSet = text.parse().ok()?;
-        sets.binary_search_by(|other| order(other, &set)).ok()
-    };
+    let player = |text: &str| player(finished, &text.parse().ok()?);
     let wanted = match ["left", "right"].map(|column| keys.get(column).map(player)) {
         [None, None] => return finished.rows("pairs", sink),
         [Some(Some(left)), Some(Some(right))] if left < right => vec![Pair { left, right }],
@@ -25,9 +22,27 @@ pub fn pairs(finished: &Finished, keys: &Keys, sink: &mut RowSink<'_>) -> Result
         [None, Some(Some(right))] => (0..right).map(|left| Pair { left, right }).collect(),
         _ => Vec::new(),
     };
-    classes(finished, wanted, |Pair { left, right }, class| {
-        sink(pair_row(&sets[left].to_string(), &sets[right].to_string(), class))
-    })
+    classes(finished, wanted, |pair, class| sink(row(finished, pair, class)))
+}
+
+/// The row of `pairs` for two sets in either order, if they are distinct players.
+pub fn pair(finished: &Finished, a: &MoveSet, b: &MoveSet) -> Result<Option<Row>, SearchError> {
+    let players = player(finished, a).zip(player(finished, b)).filter(|(a, b)| a != b);
+    let wanted = players.map(|(a, b)| Pair { left: a.min(b), right: a.max(b) });
+    let mut found = None;
+    classes(finished, Vec::from_iter(wanted), |pair, class| {
+        found = Some(row(finished, pair, class));
+        Ok(())
+    })?;
+    Ok(found)
+}
+
+fn player(finished: &Finished, set: &MoveSet) -> Option<usize> {
+    finished.sets.binary_search_by(|other| order(other, set)).ok()
+}
+
+fn row(finished: &Finished, Pair { left, right }: Pair, class: Option<Class>) -> Row {
+    pair_row(&finished.sets[left].to_string(), &finished.sets[right].to_string(), class)
 }
 
 /// Visits some pairs with their classes, reading each tile once.

@@ -81,7 +81,8 @@ impl Tournament {
         b: &MoveSet,
         results: &dyn Results,
     ) -> Result<Option<Row>, SearchError> {
-        Finished::open(self.part()?, results)?.map_or(Ok(None), |finished| finished.pair(a, b))
+        Finished::open(self.part()?, results)?
+            .map_or(Ok(None), |finished| lookup::pair(&finished, a, b))
     }
 
     /// Checks the parameters, and drops what of the two ranges holds no set.

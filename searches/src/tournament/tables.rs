@@ -5,10 +5,10 @@ use nimgrid_shared::{Results, Row, RowSink, SearchError, Table, Value, row};
 use super::ParameterError;
 use super::findings::Findings;
 use super::graph::{Standing, Tally};
-use super::grid::{Grid, Place};
+use super::grid::Grid;
 use super::plan::RoundRobin;
 use super::predictors::{self, Misses, Score};
-use super::roster::order;
+
 use super::rules::Class;
 use super::tile::Cell;
 use crate::MoveSet;
@@ -116,19 +116,6 @@ impl<'a> Finished<'a> {
             "predictors" => self.predictors(sink),
             _ => Err(ParameterError::Table(table.to_owned()).into()),
         }
-    }
-
-    /// The row of `pairs` for two sets in either order, if they are distinct players.
-    pub fn pair(&self, a: &MoveSet, b: &MoveSet) -> Result<Option<Row>, SearchError> {
-        let player = |set| self.sets.binary_search_by(|other| order(other, set)).ok();
-        let Some((a, b)) = player(a).zip(player(b)).filter(|(a, b)| a != b) else {
-            return Ok(None);
-        };
-        let ((left, column), (right, row)) =
-            (self.grid.locate(a.min(b)), self.grid.locate(a.max(b)));
-        let tile = self.part.tile(Place { grid: self.grid, right, left }, self.results)?;
-        let class = tile.class(Cell::new(row, column));
-        Ok(Some(pair_row(&self.name(a.min(b))?, &self.name(a.max(b))?, class)))
     }
 
     fn set(&self, player: usize) -> Result<&MoveSet, SearchError> {
