@@ -103,41 +103,9 @@ pub fn has_cycle<T: PartialEq>(
 }
 
 #[cfg(test)]
-pub mod tests {
-    use nimgrid_shared::Part;
+mod tests {
 
     use super::*;
-
-    /// The kinds of result that the plain rules object to. They must reach some.
-    pub fn objections<P: Part>(
-        part: &P,
-        answer: &P::Answer,
-        results: &dyn Results,
-    ) -> Vec<&'static str> {
-        let mut replay = Replay::default();
-        part.replay(answer, results, &mut replay).unwrap();
-        assert!(replay.counts().any(|(_, counts)| counts.checked > 0));
-        replay.counts().filter(|(_, counts)| counts.wrong > 0).map(|(kind, _)| kind).collect()
-    }
-
-    /// Results with a change made to each block, given its key.
-    pub struct Forged<'a, F: Fn(u64, &mut Vec<u8>)>(pub &'a dyn Results, pub F);
-
-    impl<F: Fn(u64, &mut Vec<u8>)> Results for Forged<'_, F> {
-        fn finished_specs(&self, kind: &str) -> Result<Vec<PartSpec>, SearchError> {
-            self.0.finished_specs(kind)
-        }
-
-        fn encoded_answer(&self, part: Id) -> Result<Option<Bytes>, SearchError> {
-            self.0.encoded_answer(part)
-        }
-
-        fn content(&self, block: BlockId) -> Result<Bytes, SearchError> {
-            let mut content = self.0.content(block)?.to_vec();
-            self.1(block.key, &mut content);
-            Ok(content.into())
-        }
-    }
 
     #[test]
     fn only_the_least_period_and_preperiod_pass() {

@@ -1,5 +1,7 @@
 //! Chomp through its public face: published values, tables, refusals and `solve`.
 
+mod common;
+
 use nimgrid_searches::{Chomp, registry};
 use nimgrid_shared::engine::JobSpec;
 use nimgrid_shared::{Explanation, Local, Row, Search, SearchError, Value, row};
@@ -31,10 +33,7 @@ fn run(search: &Chomp, table: &str) -> Vec<Row> {
 }
 
 fn solve(arguments: &str, results: &Local) -> Result<Explanation, SearchError> {
-    let registry = registry();
-    let command = registry.game_commands().find(|game| game.get_name() == "chomp").unwrap();
-    let flags = command.no_binary_name(true).get_matches_from(arguments.split(' '));
-    registry.explain("chomp", &flags, results)
+    common::explain("chomp", arguments.split(' '), results)
 }
 
 fn refusal<T>(result: Result<T, SearchError>) -> String {

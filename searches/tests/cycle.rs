@@ -1,13 +1,13 @@
 //! Cycle games through their public face: known values, deep graphs, families and `solve`.
 
+mod common;
+
 use std::cell::Cell;
 use std::fmt::Write;
 
-use clap::{Args, FromArgMatches};
-use nimgrid_searches::{Cycle, registry};
+use nimgrid_searches::Cycle;
 use nimgrid_shared::{
-    BlockId, Bytes, Explanation, Id, Inputs, Local, PartSpec, Results, Row, Search, SearchError,
-    Value,
+    BlockId, Bytes, Explanation, Id, Local, PartSpec, Results, Row, Search, SearchError, Value,
 };
 use tempfile::TempDir;
 
@@ -27,13 +27,8 @@ fn files(contents: &[(&str, &str)]) -> (TempDir, String) {
 }
 
 fn run_on(local: &mut Local, arguments: &[&str], flags: &str, table: &str) -> Vec<Row> {
-    type Options = <Cycle as Search>::Options;
-    let command = Options::augment_args(clap::Command::new("cycle")).no_binary_name(true);
     let words = arguments.iter().copied().chain(flags.split_whitespace());
-    let options = Options::from_arg_matches(&command.try_get_matches_from(words).unwrap()).unwrap();
-    let mut inputs = Inputs::default();
-    let search = Cycle::from_options(options, &mut inputs).unwrap();
-    local.add_inputs(&inputs);
+    let search: Cycle = common::job(words, local).unwrap();
     local.run(&search, table).unwrap()
 }
 
@@ -50,11 +45,7 @@ fn solve_with(
     arguments: &[&str],
     flags: &str,
 ) -> Result<Explanation, SearchError> {
-    let registry = registry();
-    let command = registry.game_commands().find(|game| game.get_name() == "cycle").unwrap();
-    let words = arguments.iter().copied().chain(flags.split_whitespace());
-    let flags = command.no_binary_name(true).try_get_matches_from(words).unwrap();
-    registry.explain("cycle", &flags, results)
+    common::explain("cycle", arguments.iter().copied().chain(flags.split_whitespace()), results)
 }
 
 /// Rows as text, from column `first` on.

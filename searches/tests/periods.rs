@@ -1,9 +1,10 @@
 //! The `periods` search, as the engine sees it.
 
-use clap::{Args, Command, FromArgMatches};
+mod common;
+
 use nimgrid_searches::{Periods, registry};
 use nimgrid_shared::engine::JobSpec;
-use nimgrid_shared::{Inputs, Local, Row, Search};
+use nimgrid_shared::{Local, Row, Search};
 
 fn search(max_move: &str, top: u64) -> Periods {
     Periods::new(max_move.parse().unwrap(), top).unwrap()
@@ -11,13 +12,7 @@ fn search(max_move: &str, top: u64) -> Periods {
 
 /// The search that these flags describe. Its inputs go to `local`.
 fn job(flags: &str, local: &mut Local) -> Result<Periods, String> {
-    type Options = <Periods as Search>::Options;
-    let command = Options::augment_args(Command::new("periods").no_binary_name(true));
-    let flags = command.try_get_matches_from(flags.split(' ')).map_err(|e| e.to_string())?;
-    let mut inputs = Inputs::default();
-    let search = Periods::from_options(Options::from_arg_matches(&flags).unwrap(), &mut inputs);
-    local.add_inputs(&inputs);
-    search.and_then(|search| search.parts().map(|_| search)).map_err(|error| error.to_string())
+    common::job(flags.split(' '), local).map_err(|error| error.to_string())
 }
 
 /// Some columns of a table, with a space between cells.

@@ -1,9 +1,11 @@
 //! Poset games through their public face: reference values, tables, refusals and `solve`.
 
+mod common;
+
 use std::collections::{BTreeMap, HashMap};
 
-use nimgrid_searches::{Chomp, registry};
-use nimgrid_shared::{Explanation, Inputs, Local, Row, Search, SearchError, Table, Value};
+use nimgrid_searches::{Chomp, Poset};
+use nimgrid_shared::{Explanation, Local, Row, Search, SearchError, Table, Value};
 
 type Record = BTreeMap<String, String>;
 
@@ -18,17 +20,8 @@ fn records(table: &Table, rows: Vec<Row>) -> Vec<Record> {
     rows.iter().map(|row| names().zip(row.iter().map(Value::to_string)).collect()).collect()
 }
 
-fn flags(mut commands: impl Iterator<Item = clap::Command>, line: &str) -> clap::ArgMatches {
-    let command = commands.find(|command| command.get_name() == "poset").unwrap();
-    command.no_binary_name(true).try_get_matches_from(line.split(' ')).unwrap()
-}
-
-fn job(line: &str, local: &mut Local) -> Result<nimgrid_searches::Poset, SearchError> {
-    let (registry, mut inputs) = (registry(), Inputs::default());
-    let flags = flags(registry.search_commands(), line);
-    let spec = registry.job_from_flags("poset", &flags, &mut inputs)?;
-    local.add_inputs(&inputs);
-    Ok(serde_json::from_str(&spec.parameters).unwrap())
+fn job(line: &str, local: &mut Local) -> Result<Poset, SearchError> {
+    common::job(line.split(' '), local)
 }
 
 fn run_in(local: &mut Local, line: &str, name: &str) -> Vec<Record> {
@@ -42,8 +35,7 @@ fn run(line: &str, table: &str) -> Vec<Record> {
 }
 
 fn explain(line: &str, results: &Local) -> Result<Explanation, SearchError> {
-    let registry = registry();
-    registry.explain("poset", &flags(registry.game_commands(), line), results)
+    common::explain("poset", line.split(' '), results)
 }
 
 fn solve(line: &str) -> Vec<Record> {

@@ -1,14 +1,12 @@
 //! `nimgrid solve subtraction`, from its arguments to its explanation.
 
-use nimgrid_searches::registry;
+mod common;
+
 use nimgrid_shared::{Explanation, Local};
 
 fn solve(arguments: &str) -> Result<Explanation, String> {
-    let registry = registry();
-    let command = registry.game_commands().find(|game| game.get_name() == "subtraction").unwrap();
-    let flags = command.no_binary_name(true).try_get_matches_from(arguments.split_whitespace());
-    let flags = flags.map_err(|error| error.to_string())?;
-    registry.explain("subtraction", &flags, &Local::default()).map_err(|error| error.to_string())
+    common::explain("subtraction", arguments.split_whitespace(), &Local::default())
+        .map_err(|error| error.to_string())
 }
 
 /// Some cells of the explanation's row, with commas between.

@@ -1,32 +1,24 @@
 //! The `tournament` search and `solve partizan`, as the engine sees them.
 
+mod common;
+
 use nimgrid_searches::{Tournament, registry};
 use nimgrid_shared::engine::JobSpec;
-use nimgrid_shared::{Explanation, Inputs, Local, Row, Search};
+use nimgrid_shared::{Explanation, Local, Row, Search};
 
-fn job(flags: &str, inputs: &mut Inputs) -> Result<Tournament, String> {
-    let registry = registry();
-    let command = registry.search_commands().find(|search| search.get_name() == "tournament");
-    let flags =
-        command.unwrap().no_binary_name(true).try_get_matches_from(flags.split_whitespace());
-    let flags = flags.map_err(|error| error.to_string())?;
-    let job = registry.job_from_flags("tournament", &flags, inputs);
-    Ok(serde_json::from_str(&job.map_err(|error| error.to_string())?.parameters).unwrap())
+fn job(flags: &str, local: &mut Local) -> Result<Tournament, String> {
+    common::job(flags.split_whitespace(), local).map_err(|error| error.to_string())
 }
 
 fn run(flags: &str, table: &str) -> Vec<String> {
-    let (mut inputs, mut local) = (Inputs::default(), Local::default());
-    let search = job(flags, &mut inputs).unwrap();
-    local.add_inputs(&inputs);
+    let mut local = Local::default();
+    let search = job(flags, &mut local).unwrap();
     local.run(&search, table).unwrap().iter().map(line).collect()
 }
 
 fn solve(arguments: &str) -> Result<Explanation, String> {
-    let registry = registry();
-    let command = registry.game_commands().find(|game| game.get_name() == "partizan").unwrap();
-    let flags = command.no_binary_name(true).try_get_matches_from(arguments.split_whitespace());
-    let flags = flags.map_err(|error| error.to_string())?;
-    registry.explain("partizan", &flags, &Local::default()).map_err(|error| error.to_string())
+    common::explain("partizan", arguments.split_whitespace(), &Local::default())
+        .map_err(|error| error.to_string())
 }
 
 fn line(row: &Row) -> String {
@@ -66,7 +58,7 @@ fn tables_have_their_columns() {
          beaten_by drawn_favourite drawn_with",
     ];
     let tables =
-        job("--max-move 3", &mut Inputs::default()).unwrap().tables().into_iter().map(|table| {
+        job("--max-move 3", &mut Local::default()).unwrap().tables().into_iter().map(|table| {
             let names: Vec<String> = table.columns.into_iter().map(|column| column.name).collect();
             format!("{}: {}", table.name, names.join(" "))
         });
@@ -123,7 +115,7 @@ fn two_spellings_of_one_tournament_are_one_job() {
         ["--max-move 3..8 --size 3..8", "--max-move 1..8 --size 3..20"],
         ["--family {s,9} --param s=1..8", "--family {9,9-t} --param t=1..8"],
     ] {
-        let [a, b] = spellings.map(|flags| job(flags, &mut Inputs::default()).unwrap());
+        let [a, b] = spellings.map(|flags| job(flags, &mut Local::default()).unwrap());
         assert_eq!(a, b);
     }
 }
@@ -171,7 +163,7 @@ fn bad_flags_name_their_cause() {
         ("--max-move 1..64", "18446744073709551615 sets"),
         ("--max-move 5 --max-steps 0", "--max-steps cannot be 0"),
     ] {
-        let message = job(flags, &mut Inputs::default()).unwrap_err();
+        let message = job(flags, &mut Local::default()).unwrap_err();
         assert!(message.contains(cause), "{flags}: {message}");
     }
     for (arguments, cause) in [("1,0 2", "'0' is not a move"), ("1 -2", "'-2' is not a move")] {

@@ -3,8 +3,7 @@
 mod board;
 mod figure;
 mod findings;
-#[cfg(test)]
-mod forced;
+
 mod grundy;
 mod lookup;
 mod method;
@@ -20,7 +19,7 @@ mod solve;
 mod stages;
 mod tables;
 #[cfg(test)]
-pub(crate) mod tests;
+mod tests;
 mod thin;
 mod values;
 #[allow(unsafe_code)]

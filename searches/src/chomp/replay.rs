@@ -185,7 +185,7 @@ mod tests {
     use crate::chomp::grundy::Grundy;
     use crate::chomp::sieve::Sieve;
     use crate::chomp::thin::Thin;
-    use crate::replay::tests::{Forged, objections};
+    use crate::testing::{Forged, objections};
 
     #[test]
     fn a_wrong_or_missing_opening_is_contradicted() {

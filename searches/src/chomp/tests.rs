@@ -2,9 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use nimgrid_shared::{BlockId, Bytes, Id, Local, PartSpec, Results, SearchError};
+use nimgrid_shared::{Bytes, Local, PartSpec, Results, SearchError};
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use super::board::Board;
 use super::findings::{Opening, Rectangle};
@@ -13,12 +12,10 @@ use super::method::Method;
 use super::rules::Position;
 use super::sieve::Sieve;
 use super::thin::Thin;
+use crate::VectorPath;
+use crate::testing::forced::{Forcible, Renamed, solve_on};
+use crate::testing::{Forged, seeded};
 use crate::verdict::Verdict;
-
-pub(crate) fn seeded(cases: u32) -> ProptestConfig {
-    let rng_seed = RngSeed::Fixed(1974);
-    ProptestConfig { cases, rng_seed, failure_persistence: None, ..ProptestConfig::default() }
-}
 
 /// Boards of up to `most_rows` rows on which the plain rules are quick.
 pub(super) fn small_boards(most_rows: u32) -> impl Strategy<Value = Board> {
@@ -73,35 +70,37 @@ pub(super) fn check(method: &Method, results: &dyn Results) {
     assert_eq!((findings.openings, findings.rectangles), (openings, rectangles));
 }
 
-/// Results in which every block has one byte changed, or is cut short there.
-struct Spoilt<'a> {
-    results: &'a Local,
-    place: usize,
-    byte: Option<u8>,
+/// Solves on every path, each with interruptions of its own, checks that the answers and the blocks
+/// under `keys` are the same, and returns one of the results.
+pub(super) fn on_every_path<P: Forcible>(
+    part: &P,
+    choice: P::Choice,
+    keys: impl Fn(&dyn Results) -> Vec<u64>,
+) -> Renamed {
+    let solve = |path: usize| solve_on(part, path, choice, Local::unruly(4 * path as u32));
+    let contents = |results: &dyn Results| {
+        let blocks = keys(results).into_iter().map(|key| results.block(part, key).unwrap());
+        let answer = results.encoded_answer(PartSpec::of(part).unwrap().id()).unwrap();
+        blocks.chain(answer).collect::<Vec<Bytes>>()
+    };
+    let first = solve(0);
+    for path in 1..VectorPath::available().len() {
+        assert!(contents(&solve(path)) == contents(&first), "path {path}");
+    }
+    first
 }
 
-impl Results for Spoilt<'_> {
-    fn finished_specs(&self, kind: &str) -> Result<Vec<PartSpec>, SearchError> {
-        self.results.finished_specs(kind)
-    }
-
-    fn encoded_answer(&self, part: Id) -> Result<Option<Bytes>, SearchError> {
-        self.results.encoded_answer(part)
-    }
-
-    fn content(&self, block: BlockId) -> Result<Bytes, SearchError> {
-        let mut content = self.results.content(block)?.to_vec();
-        let place = self.place % content.len();
-        match self.byte {
-            Some(byte) => content[place] = byte,
-            None => content.truncate(place),
-        }
-        Ok(content.into())
+/// Changes one byte of a block, or cuts it short there.
+fn spoil(block: &mut Vec<u8>, place: usize, byte: Option<u8>) {
+    let place = place % block.len();
+    match byte {
+        Some(byte) => block[place] = byte,
+        None => block.truncate(place),
     }
 }
 
 proptest! {
-    #![proptest_config(seeded(40))]
+    #![proptest_config(seeded(1974, 40))]
 
     #[test]
     fn grundy_values_follow_the_rules(
@@ -121,7 +120,8 @@ proptest! {
             Method::Sieve(Sieve { board, piece: 100 }),
             Method::Grundy(Grundy { board, piece: Some(100) }),
         ] {
-            let results = Spoilt { results: &solved(&method, Local::default()), place, byte };
+            let local = solved(&method, Local::default());
+            let results = Forged(&local, |_, block: &mut Vec<u8>| spoil(block, place, byte));
             let listed = kept(&method, &results).map(drop);
             prop_assert!(byte.is_some() || listed.is_err());
             for read in [listed, method.look_up(&results, &[&[9, 7, 7, 2]]).map(drop)] {

@@ -209,8 +209,8 @@ mod tests {
     use super::*;
     use crate::Span;
     use crate::cycle::family::{Family, Listing, WeightRange};
-    use crate::replay::tests::{Forged, objections};
     use crate::stored::encode;
+    use crate::testing::{Forged, objections};
 
     fn random(instances: u64) -> Family {
         let (vertices, weights) = (Span::new(5, 7).unwrap(), WeightRange::USUAL);

@@ -3,7 +3,6 @@
 
 use nimgrid_shared::{Inputs, Local};
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use super::arena::Arena;
 use super::family::Listing;
@@ -13,6 +12,7 @@ use super::solution::{GameKind, Solution};
 use super::split::Split;
 use super::value::{Payoff, Player};
 use super::{Cycle, mean_payoff, retrograde, rules};
+use crate::testing::seeded;
 
 /// Small weights make ties, and the largest ones would overflow 64 bits.
 fn graphs(
@@ -56,17 +56,8 @@ fn solve_mean_payoff(arena: &Arena) -> mean_payoff::Proof {
     mean_payoff::solve(arena, &mut || Ok(())).unwrap()
 }
 
-fn cases(cases: u32) -> ProptestConfig {
-    ProptestConfig {
-        cases,
-        rng_seed: RngSeed::Fixed(5),
-        failure_persistence: None,
-        ..Default::default()
-    }
-}
-
 proptest! {
-    #![proptest_config(cases(3000))]
+    #![proptest_config(seeded(5, 3000))]
 
     #[test]
     fn first_cycle_gives_the_value_and_the_first_best_moves(graph in graphs(11, Just(false)), budget in 0..40_u64) {
@@ -148,7 +139,7 @@ proptest! {
 }
 
 proptest! {
-    #![proptest_config(cases(300))]
+    #![proptest_config(seeded(5, 300))]
 
     /// Ties are what could make policy iteration go round in circles.
     #[test]

@@ -102,7 +102,7 @@ mod tests {
     use crate::periods::question::Question;
     use crate::periods::source::Source;
     use crate::periods::space::Space;
-    use crate::replay::tests::objections;
+    use crate::testing::objections;
 
     const NIM: Question = Question { sequence: Sequence::Nim, overshoot: true, max_steps: 60 };
 

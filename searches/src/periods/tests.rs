@@ -4,7 +4,6 @@ use std::collections::HashMap;
 
 use nimgrid_shared::{Bytes, Id, Part, Plan, SearchError, Unit};
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use super::census::{Census, Leader};
 use super::cube::Cube;
@@ -14,6 +13,7 @@ use super::rules::{Rules, Sequence};
 use super::space::Space;
 use super::sweep::Sweep;
 use super::tape::Player;
+use crate::testing::seeded;
 use crate::{MoveSet, Span, VectorPath};
 
 /// The cycle, by remembering every window of max S values, if it takes at most `max_steps`.
@@ -82,11 +82,7 @@ fn sequences() -> impl Strategy<Value = Sequence> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(seeded(1, ProptestConfig::default().cases))]
 
     #[test]
     fn the_kernel_follows_the_rules(cube in cubes(), top in 1..300_usize) {

@@ -138,7 +138,7 @@ mod tests {
 
     use super::*;
     use crate::poset::order::Shape;
-    use crate::replay::tests::{Forged, objections};
+    use crate::testing::{Forged, objections};
 
     #[test]
     fn a_wrong_opening_count_or_value_is_contradicted() {

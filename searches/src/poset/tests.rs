@@ -14,7 +14,8 @@ use super::order::{Order, Shape};
 use super::plan::{Scoring, Values};
 use super::rules::Play;
 use crate::VectorPath;
-pub(super) use crate::chomp::tests::seeded;
+
+use crate::testing::seeded;
 use crate::value_block::{Draft, Run};
 
 /// Posets from antichains to near chains, half of them with a least element.
@@ -97,7 +98,7 @@ fn check_method(shape: &Shape, play: Play) {
 }
 
 proptest! {
-    #![proptest_config(seeded(100))]
+    #![proptest_config(seeded(1974, 100))]
 
     #[test]
     fn every_split_agrees_with_the_rules(shape in posets(40), slab in 0..11_u32, by in 1..9_u32) {

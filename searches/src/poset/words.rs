@@ -96,11 +96,11 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::poset::tests::seeded;
+    use crate::testing::seeded;
     use crate::wording::joined;
 
     proptest! {
-        #![proptest_config(seeded(2000))]
+        #![proptest_config(seeded(1974, 2000))]
 
         #[test]
         fn any_names_read_back(names in prop::collection::vec(r#"[ab ,;"\\(){}é]{0,4}"#, 0..4)) {

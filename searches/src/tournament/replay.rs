@@ -156,7 +156,7 @@ mod tests {
     use nimgrid_shared::Local;
 
     use super::*;
-    use crate::replay::tests::{Forged, objections};
+    use crate::testing::{Forged, objections};
     use crate::{Span, Tournament};
 
     #[test]

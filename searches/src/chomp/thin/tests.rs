@@ -3,34 +3,39 @@
 use proptest::prelude::*;
 
 use super::*;
-use crate::chomp::forced::{Choices, Forcible, on_every_path};
 use crate::chomp::method::Method;
-use crate::chomp::tests::{check, seeded, small_boards};
+use crate::chomp::tests::{check, on_every_path, small_boards};
+use crate::testing::forced::Forcible;
+use crate::testing::seeded;
 
 impl Forcible for Thin {
+    type Choice = ();
+
     fn solve_with(
         &self,
-        choices: Choices,
+        (path, ()): (VectorPath, ()),
         (): &(),
         _: u64,
         (): &(),
         unit: &mut dyn Unit,
     ) -> Result<Published, SearchError> {
-        dispatch(choices.path(), Sweep { thin: self, unit })
-    }
-
-    fn keys(&self, results: &dyn Results) -> Vec<u64> {
-        (0..self.published(results).unwrap().ends.len() as u64).collect()
+        dispatch(path, Sweep { thin: self, unit })
     }
 }
 
+fn solve(thin: &Thin) -> impl Results {
+    on_every_path(thin, (), |results| {
+        (0..thin.published(results).unwrap().ends.len() as u64).collect()
+    })
+}
+
 proptest! {
-    #![proptest_config(seeded(40))]
+    #![proptest_config(seeded(1974, 40))]
 
     #[test]
     fn thin_boards_follow_the_rules(board in small_boards(MOST_ROWS), block in 1..40_usize) {
         let thin = Thin { board, block };
-        check(&Method::Thin(thin.clone()), &*on_every_path(&thin, 0));
+        check(&Method::Thin(thin.clone()), &solve(&thin));
     }
 
     #[test]
@@ -56,6 +61,6 @@ proptest! {
 #[test]
 fn paths_agree_on_sets_of_many_words() {
     for (rows, cols) in [(3, 700), (4, 200)] {
-        on_every_path(&Thin { board: Board { rows, cols }, block: 20_000 }, 0);
+        solve(&Thin { board: Board { rows, cols }, block: 20_000 });
     }
 }

@@ -2,6 +2,7 @@ use proptest::prelude::*;
 
 use super::{DeadEnds, Reader, Weights};
 use crate::cycle::graph::Graph;
+use crate::testing::seeded;
 
 fn read_with(mut reader: Reader, text: &str) -> Result<(Vec<Graph>, String), String> {
     let mut graphs = vec![];
@@ -146,12 +147,7 @@ fn mistakes_name_their_line() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        cases: 20_000,
-        rng_seed: proptest::test_runner::RngSeed::Fixed(5),
-        failure_persistence: None,
-        ..Default::default()
-    })]
+    #![proptest_config(seeded(5, 20_000))]
 
     #[test]
     fn no_text_causes_a_panic_or_an_unsound_graph(

@@ -2,85 +2,35 @@
 
 mod plain;
 
-use nimgrid_shared::{
-    BlockId, Bytes, Estimate, Id, Inputs, Local, Part, PartSpec, Plan, Results, Row, SearchError,
-    Unit,
-};
+use nimgrid_shared::{Inputs, Local, Row, SearchError, Unit};
 use proptest::collection::{btree_set, vec};
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
-use serde::{Deserialize, Serialize};
 
 use self::plain::Plain;
 use super::DEFAULT_MAX_STEPS;
 use super::findings::Findings;
 use super::grid::Grid;
-use super::plan::{Cache, Phase, RoundRobin};
+use super::plan::{Cache, RoundRobin};
 use super::players::{Listing, Players};
 use super::tables::{self, Finished};
 use super::tile::Tile;
 use crate::set_list::{ListedSet, SetList};
+use crate::testing::forced::{Forcible, solve_on};
+use crate::testing::seeded;
 use crate::{MoveSet, Span, VectorPath};
 
-/// A part that is solved on one of the available vector paths.
-#[derive(Serialize, Deserialize)]
-struct OnPath(RoundRobin, usize);
+impl Forcible for RoundRobin {
+    type Choice = ();
 
-impl Part for OnPath {
-    const KIND: &'static str = "tournament/on-path";
-    const VERSION: u32 = 1;
-
-    type State = (Phase, Findings);
-    type Summary = Findings;
-    type Answer = Findings;
-    type Cache = Cache;
-
-    fn estimate(&self) -> Result<Estimate, SearchError> {
-        self.0.estimate()
-    }
-
-    fn start(&self) -> Plan<Self::State, Findings> {
-        self.0.start()
-    }
-
-    fn next(&self, state: Self::State, summary: Findings) -> Plan<Self::State, Findings> {
-        self.0.next(state, summary)
-    }
-
-    fn solve(
+    fn solve_with(
         &self,
+        (path, ()): (VectorPath, ()),
         state: &Self::State,
         index: u64,
         cache: &Cache,
         unit: &mut dyn Unit,
     ) -> Result<Findings, SearchError> {
-        self.0.solve_on(VectorPath::available()[self.1], state, index, cache, unit)
-    }
-
-    fn merge(&self, summary: &mut Findings, other: Findings) {
-        summary.merge(other);
-    }
-}
-
-/// Shows the results of an [`OnPath`] as those of the part inside it.
-struct Renamed {
-    local: Local,
-    inner: Id,
-    outer: Id,
-}
-
-impl Results for Renamed {
-    fn finished_specs(&self, kind: &str) -> Result<Vec<PartSpec>, SearchError> {
-        self.local.finished_specs(kind)
-    }
-
-    fn encoded_answer(&self, _part: Id) -> Result<Option<Bytes>, SearchError> {
-        self.local.encoded_answer(self.outer)
-    }
-
-    fn content(&self, block: BlockId) -> Result<Bytes, SearchError> {
-        let owner = if block.owner == self.inner { self.outer } else { block.owner };
-        self.local.content(BlockId { owner, ..block })
+        self.solve_on(path, state, index, cache, unit)
     }
 }
 
@@ -94,11 +44,7 @@ fn check(part: RoundRobin, inputs: &Inputs) -> Row {
     for (index, path) in VectorPath::available().into_iter().enumerate() {
         let mut local = if index == 0 { Local::unruly(0) } else { Local::default() };
         local.add_inputs(inputs);
-        let on_path = OnPath(part, index);
-        local.solve(&on_path).unwrap();
-        let (inner, outer) =
-            (PartSpec::of(&part).unwrap().id(), PartSpec::of(&on_path).unwrap().id());
-        let results = Renamed { local, inner, outer };
+        let results = solve_on(&part, index, (), local);
         let finished = Finished::open(part, &results).unwrap().unwrap();
         for (expected, table) in &expected {
             let mut rows = Vec::new();
@@ -142,12 +88,7 @@ fn lists() -> impl Strategy<Value = Vec<MoveSet>> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        cases: 96,
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(seeded(1, 96))]
 
     #[test]
     fn listed_sets_follow_the_rules(
