@@ -104,7 +104,6 @@ pub fn has_cycle<T: PartialEq>(
 
 #[cfg(test)]
 mod tests {
-
     use super::*;
 
     #[test]

@@ -7,7 +7,7 @@ use std::fmt::Write;
 
 use nimgrid_searches::Cycle;
 use nimgrid_shared::{
-    BlockId, Bytes, Explanation, Id, Local, PartSpec, Results, Row, Search, SearchError, Value,
+    BlockId, Bytes, Explanation, Id, Local, PartSpec, Results, Row, SearchError, Value,
 };
 use tempfile::TempDir;
 

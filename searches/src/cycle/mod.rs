@@ -31,7 +31,6 @@ use std::sync::OnceLock;
 
 use nimgrid_shared::figure::Figure;
 use nimgrid_shared::{Inputs, PartSpec, Registry, Results, RowSink, Search, SearchError, Table};
-
 use serde::{Deserialize, Serialize};
 
 use self::batch::Batch;

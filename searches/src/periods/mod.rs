@@ -50,7 +50,6 @@ use self::plan::SpacePart;
 use self::question::Question;
 use self::rules::Sequence;
 use self::solve::Subtraction;
-
 use self::sweep::Sweep;
 use self::tape::Player;
 use crate::Span;

@@ -14,7 +14,6 @@ use super::order::{Order, Shape};
 use super::plan::{Scoring, Values};
 use super::rules::Play;
 use crate::VectorPath;
-
 use crate::testing::seeded;
 use crate::value_block::{Draft, Run};
 

@@ -1,7 +1,8 @@
 //! Lines in real vector registers.
 //!
-//! Most kernels are safe Rust on arrays of words, which [`crate::compiled`] turns into vectors. A loop
-//! that folds many lines into one would be cut the wrong way, across the lines, so it is a [`Task`].
+//! Most kernels are safe Rust on arrays of words, which [`crate::compiled`] turns into vectors. A
+//! loop that folds many lines into one would be cut the wrong way, across the lines, so it is a
+//! [`Task`] on these.
 
 use std::ops::{BitAnd, BitOr, BitXor};
 

@@ -33,14 +33,13 @@ use nimgrid_shared::{
 };
 use serde::{Deserialize, Serialize};
 
+use self::error::ParameterError;
 use self::kernel::QUICK_MOVE_LIMIT;
+use self::options::{Options, Play};
 use self::plan::RoundRobin;
 use self::players::{Listing, Players};
 use self::solve::Partizan;
 use self::tables::Finished;
-
-use self::error::ParameterError;
-use self::options::{Options, Play};
 use crate::{MoveSet, Span};
 
 const DEFAULT_MAX_STEPS: u64 = 50_000_000;

@@ -8,7 +8,6 @@ use super::graph::{Standing, Tally};
 use super::grid::Grid;
 use super::plan::RoundRobin;
 use super::predictors::{self, Misses, Score};
-
 use super::rules::Class;
 use super::tile::Cell;
 use crate::MoveSet;

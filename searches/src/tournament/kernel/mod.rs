@@ -12,7 +12,6 @@ mod walk;
 use std::task::Poll;
 
 use nimgrid_shared::{SearchError, Unit};
-
 use serde::{Deserialize, Serialize};
 
 use self::sieve::Sieve;

@@ -1,8 +1,8 @@
 //! What a search asks of its table, and tells it.
 //!
 //! The payoff depends on where the path is hit. But the future can depend only on the vertex, the
-//! mover, the path's vertices that can still be hit (which fix what is still reachable), and the sums
-//! back to them. That is the table's key.
+//! mover, the path's vertices that can still be hit (which fix what is still reachable), and the
+//! sums back to them. That is the table's key.
 
 use super::{OFF_PATH, Place, Searcher};
 use crate::cycle::paths::{INFINITE, Score};

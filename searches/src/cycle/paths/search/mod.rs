@@ -1,7 +1,7 @@
 //! Alpha-beta over paths, with a null window and a stack of its own.
 //!
-//! A position is a whole path, and each move from it is searched unless an earlier one has answered the
-//! question. `keys` says which positions share an entry of the table.
+//! A position is a whole path, and each move from it is searched unless an earlier one has answered
+//! the question. `keys` says which positions share an entry of the table, and why they may.
 //!
 //! Each move is first looked at two moves deep. That settles most of them, and orders the rest by
 //! their promise and by how few replies they leave. Order and table change only the time taken.
