@@ -104,6 +104,19 @@ fn solve_reads_back_every_listed_position() {
 }
 
 #[test]
+fn a_key_of_another_table_narrows_nothing() {
+    let (search, mut local) = (Chomp::outcomes(2, 3), Local::default());
+    let summary = local.run(&search, "summary").unwrap();
+    let (keys, mut rows) = ([("position", "2,1")].into_iter().collect(), Vec::new());
+    let mut sink = |row| {
+        rows.push(row);
+        Ok(())
+    };
+    search.rows_with("summary", &keys, &local, &mut sink).unwrap();
+    assert_eq!(rows, summary);
+}
+
+#[test]
 fn impossible_boards_are_refused_with_their_size() {
     for (search, words) in [
         (Chomp::outcomes(0, 5), "at least 1 row"),

@@ -144,7 +144,9 @@ impl Search for Chomp {
         results: &dyn Results,
         sink: &mut RowSink<'_>,
     ) -> Result<(), SearchError> {
-        let Some(position) = keys.get("position") else { return self.rows(table, results, sink) };
+        let Some(position) = keys.get("position").filter(|_| table == "positions") else {
+            return self.rows(table, results, sink);
+        };
         let Some(solved) = Solved::open(self, results)? else { return Ok(()) };
         solved.row(position)?.map_or(Ok(()), sink)
     }
