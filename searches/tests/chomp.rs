@@ -1,5 +1,7 @@
 //! Chomp through its public face: published values, tables, refusals and `solve`.
 
+mod common;
+
 use nimgrid_searches::{Chomp, registry};
 use nimgrid_shared::engine::JobSpec;
 use nimgrid_shared::{Explanation, Local, Row, Search, SearchError, Value, row};
@@ -31,10 +33,7 @@ fn run(search: &Chomp, table: &str) -> Vec<Row> {
 }
 
 fn solve(arguments: &str, results: &Local) -> Result<Explanation, SearchError> {
-    let registry = registry();
-    let command = registry.game_commands().find(|game| game.get_name() == "chomp").unwrap();
-    let flags = command.no_binary_name(true).get_matches_from(arguments.split(' '));
-    registry.explain("chomp", &flags, results)
+    common::explain("chomp", arguments.split(' '), results)
 }
 
 fn refusal<T>(result: Result<T, SearchError>) -> String {
@@ -102,6 +101,19 @@ fn solve_reads_back_every_listed_position() {
         let found = solve(&listed[0].to_string(), &store).unwrap().rows.remove(0);
         assert_eq!((&found[0], &found[4], &found[6]), (&listed[0], &listed[1], &"store".into()));
     }
+}
+
+#[test]
+fn a_key_of_another_table_narrows_nothing() {
+    let (search, mut local) = (Chomp::outcomes(2, 3), Local::default());
+    let summary = local.run(&search, "summary").unwrap();
+    let (keys, mut rows) = ([("position", "2,1")].into_iter().collect(), Vec::new());
+    let mut sink = |row| {
+        rows.push(row);
+        Ok(())
+    };
+    search.rows_with("summary", &keys, &local, &mut sink).unwrap();
+    assert_eq!(rows, summary);
 }
 
 #[test]

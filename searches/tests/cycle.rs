@@ -1,13 +1,13 @@
 //! Cycle games through their public face: known values, deep graphs, families and `solve`.
 
+mod common;
+
 use std::cell::Cell;
 use std::fmt::Write;
 
-use clap::{Args, FromArgMatches};
-use nimgrid_searches::{Cycle, registry};
+use nimgrid_searches::Cycle;
 use nimgrid_shared::{
-    BlockId, Bytes, Explanation, Id, Inputs, Local, PartSpec, Results, Row, Search, SearchError,
-    Value,
+    BlockId, Bytes, Explanation, Id, Local, PartSpec, Results, Row, SearchError, Value,
 };
 use tempfile::TempDir;
 
@@ -27,13 +27,8 @@ fn files(contents: &[(&str, &str)]) -> (TempDir, String) {
 }
 
 fn run_on(local: &mut Local, arguments: &[&str], flags: &str, table: &str) -> Vec<Row> {
-    type Options = <Cycle as Search>::Options;
-    let command = Options::augment_args(clap::Command::new("cycle")).no_binary_name(true);
     let words = arguments.iter().copied().chain(flags.split_whitespace());
-    let options = Options::from_arg_matches(&command.try_get_matches_from(words).unwrap()).unwrap();
-    let mut inputs = Inputs::default();
-    let search = Cycle::from_options(options, &mut inputs).unwrap();
-    local.add_inputs(&inputs);
+    let search: Cycle = common::job(words, local).unwrap();
     local.run(&search, table).unwrap()
 }
 
@@ -50,11 +45,7 @@ fn solve_with(
     arguments: &[&str],
     flags: &str,
 ) -> Result<Explanation, SearchError> {
-    let registry = registry();
-    let command = registry.game_commands().find(|game| game.get_name() == "cycle").unwrap();
-    let words = arguments.iter().copied().chain(flags.split_whitespace());
-    let flags = command.no_binary_name(true).try_get_matches_from(words).unwrap();
-    registry.explain("cycle", &flags, results)
+    common::explain("cycle", arguments.iter().copied().chain(flags.split_whitespace()), results)
 }
 
 /// Rows as text, from column `first` on.
@@ -76,6 +67,12 @@ fn the_examples_have_their_reference_values() {
         assert!(family.contains(&alone[0]), "{file}");
         assert_eq!(solve(&[&example(file)], "").unwrap().rows, alone, "{file}");
     }
+}
+
+#[test]
+fn the_marks_of_joined_and_old_files_are_no_part_of_a_name() {
+    let (_folder, path) = files(&[("joined.txt", "\u{feff}a b 1\n\u{feff}b a 2\n\u{1a}")]);
+    assert_eq!(lines(&run(&path, "", "values"), 3), ["3,a -> b,a -> b -> a,a -> b -> a"]);
 }
 
 #[test]

@@ -3,8 +3,7 @@
 mod board;
 mod figure;
 mod findings;
-#[cfg(test)]
-mod forced;
+
 mod grundy;
 mod lookup;
 mod method;
@@ -17,9 +16,10 @@ mod replay;
 mod rules;
 mod sieve;
 mod solve;
+mod stages;
 mod tables;
 #[cfg(test)]
-pub(crate) mod tests;
+mod tests;
 mod thin;
 mod values;
 #[allow(unsafe_code)]
@@ -144,7 +144,9 @@ impl Search for Chomp {
         results: &dyn Results,
         sink: &mut RowSink<'_>,
     ) -> Result<(), SearchError> {
-        let Some(position) = keys.get("position") else { return self.rows(table, results, sink) };
+        let Some(position) = keys.get("position").filter(|_| table == "positions") else {
+            return self.rows(table, results, sink);
+        };
         let Some(solved) = Solved::open(self, results)? else { return Ok(()) };
         solved.row(position)?.map_or(Ok(()), sink)
     }

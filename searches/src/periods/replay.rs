@@ -82,7 +82,7 @@ fn cycles(
         let (moves, Cycle { period, preperiod }) = leader?;
         let (window, cost) = (moves.max_move(), 4 + moves.moves().len() as u64);
         let rules = Rules { moves, overshoot };
-        let first = |heaps| rules.values(sequence).take(heaps).collect();
+        let first = |heaps| rules.values(sequence, heaps);
         judge(
             replay,
             PERIODS,
@@ -102,7 +102,7 @@ mod tests {
     use crate::periods::question::Question;
     use crate::periods::source::Source;
     use crate::periods::space::Space;
-    use crate::replay::tests::objections;
+    use crate::testing::objections;
 
     const NIM: Question = Question { sequence: Sequence::Nim, overshoot: true, max_steps: 60 };
 

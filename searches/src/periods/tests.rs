@@ -4,7 +4,6 @@ use std::collections::HashMap;
 
 use nimgrid_shared::{Bytes, Id, Part, Plan, SearchError, Unit};
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use super::census::{Census, Leader};
 use super::cube::Cube;
@@ -14,13 +13,14 @@ use super::rules::{Rules, Sequence};
 use super::space::Space;
 use super::sweep::Sweep;
 use super::tape::Player;
+use crate::testing::seeded;
 use crate::{MoveSet, Span, VectorPath};
 
 /// The cycle, by remembering every window of max S values, if it takes at most `max_steps`.
 fn plain_cycle(rules: &Rules, sequence: Sequence, max_steps: u64) -> Option<Cycle> {
     let window = rules.moves.max_move() as usize;
-    let values = rules.values(sequence).take(max_steps as usize + window);
-    let values: Vec<u8> = values.map(|value| value as u8).collect();
+    let values = rules.values(sequence, max_steps as usize + window);
+    let values: Vec<u8> = values.into_iter().map(|value| value as u8).collect();
     let mut first_seen = HashMap::new();
     values.windows(window).zip(0..).find_map(|(window, start)| {
         let preperiod = first_seen.insert(window, start)?;
@@ -82,11 +82,7 @@ fn sequences() -> impl Strategy<Value = Sequence> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(seeded(1, ProptestConfig::default().cases))]
 
     #[test]
     fn the_kernel_follows_the_rules(cube in cubes(), top in 1..300_usize) {
@@ -97,7 +93,7 @@ proptest! {
     fn a_tape_follows_the_rules(rules in games(), sequence in sequences(), words in 1..9_u64) {
         let mut player = Player::new(&rules, sequence).unwrap();
         let mut tape = player.blank();
-        for (heap, value) in (0..3000).zip(rules.values(sequence)) {
+        for (heap, value) in (0..).zip(rules.values(sequence, 3000)) {
             if heap == 64 * tape.end {
                 player.play(&mut tape, words);
             }
@@ -139,8 +135,8 @@ proptest! {
 
     #[test]
     fn outcomes_are_p_where_nim_values_are_0(rules in games()) {
-        let expected = rules.values(Sequence::Nim).map(|value| value.min(1));
-        prop_assert!(rules.values(Sequence::Outcome).take(200).eq(expected.take(200)));
+        let expected = rules.values(Sequence::Nim, 200).into_iter().map(|value| value.min(1));
+        prop_assert!(expected.eq(rules.values(Sequence::Outcome, 200)));
     }
 
     #[test]
@@ -148,8 +144,8 @@ proptest! {
         let shift = rules.moves.max_move() as usize + 1;
         let normal = Rules { overshoot: false, ..rules.clone() };
         let overshoot = Rules { overshoot: true, ..rules };
-        let shifted = overshoot.values(Sequence::Outcome).skip(shift).take(200);
-        prop_assert!(shifted.eq(normal.values(Sequence::Outcome).take(200)));
+        let shifted = overshoot.values(Sequence::Outcome, shift + 200).split_off(shift);
+        prop_assert_eq!(shifted, normal.values(Sequence::Outcome, 200));
     }
 }
 

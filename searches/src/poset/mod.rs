@@ -1,6 +1,5 @@
 //! Poset games: the value and the winning moves of every position.
 
-mod block;
 mod board;
 mod census;
 mod elements;
@@ -17,6 +16,7 @@ mod plan;
 mod primes;
 mod ranks;
 mod read;
+mod reader;
 mod replay;
 mod rules;
 mod solve;

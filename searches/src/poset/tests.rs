@@ -5,7 +5,6 @@ use std::collections::HashSet;
 use nimgrid_shared::{Local, Part};
 use proptest::prelude::*;
 
-use super::block::{Draft, Run};
 use super::census::{MOST_POSITIONS, ranks_of, sampled_log10};
 use super::elements::Elements;
 use super::index::Index;
@@ -15,7 +14,8 @@ use super::order::{Order, Shape};
 use super::plan::{Scoring, Values};
 use super::rules::Play;
 use crate::VectorPath;
-pub(super) use crate::chomp::tests::seeded;
+use crate::testing::seeded;
+use crate::value_block::{Draft, Run};
 
 /// Posets from antichains to near chains, half of them with a least element.
 fn posets(most: u32) -> impl Strategy<Value = Shape> {
@@ -97,7 +97,7 @@ fn check_method(shape: &Shape, play: Play) {
 }
 
 proptest! {
-    #![proptest_config(seeded(100))]
+    #![proptest_config(seeded(1974, 100))]
 
     #[test]
     fn every_split_agrees_with_the_rules(shape in posets(40), slab in 0..11_u32, by in 1..9_u32) {
