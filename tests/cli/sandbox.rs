@@ -61,7 +61,7 @@ impl Sandbox {
         self.prepare(Command::new(env!("CARGO_BIN_EXE_nimgrid")), line)
     }
 
-    fn prepare(&self, mut command: Command, line: &str) -> Command {
+    pub fn prepare(&self, mut command: Command, line: &str) -> Command {
         command.current_dir(self.0.path()).stdin(Stdio::null()).env_remove("NIMGRID_STORE");
         command.env("XDG_CACHE_HOME", self.path("cache"));
         for word in shlex::split(line).unwrap() {

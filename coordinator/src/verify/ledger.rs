@@ -55,8 +55,9 @@ pub fn check(
         }
     }
     let (parts, rest) = (scope.parts.len(), scope.unfinished);
+    let s = if parts == 1 { "" } else { "s" };
     let rest = if rest > 0 { format!("; {rest} more are unfinished") } else { String::new() };
-    findings.close(units, format!("each unit counts exactly once, in {parts} parts{rest}"))?;
+    findings.close(units, format!("each unit counts exactly once, in {parts} part{s}{rest}"))?;
     findings.close(blocks, "each block and input matches its checksums".into())?;
     findings.close(merges, "each stage's summaries give the next stage, or the answer".into())
 }

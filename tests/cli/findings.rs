@@ -1,0 +1,103 @@
+//! The findings page says what its jobs give.
+
+use std::fs;
+use std::process::Command;
+
+use crate::markdown::{Page, ROOT, files};
+use crate::sandbox::{Process, Record, Sandbox, assert_agree, parse_csv, reference};
+
+const FOLDER: &str = "examples/findings";
+
+fn page() -> String {
+    Page::read("docs/findings.md").text
+}
+
+fn table(name: &str) -> Vec<Record> {
+    parse_csv(&fs::read_to_string(format!("{ROOT}/{FOLDER}/{name}.csv")).unwrap())
+}
+
+/// Runs a job, and returns its rows if its digest is the page's.
+fn recompute(name: &str) -> Vec<Record> {
+    let sandbox = Sandbox::new();
+    let rows = sandbox.rows(&format!("run '{ROOT}/{FOLDER}/{name}.toml'"));
+    let (page, digest) = (page(), sandbox.digest(name));
+    let line = page.lines().find(|line| line.contains(&format!("/{name}.toml")));
+    assert!(line.unwrap().contains(&digest), "{name} has the digest {digest}");
+    rows
+}
+
+#[test]
+fn each_job_file_is_valid_and_on_the_page() {
+    for file in files(FOLDER, "toml") {
+        Sandbox::new().ok(&format!("run '{}' --dry-run", file.display()));
+        assert!(page().contains(file.file_name().unwrap().to_str().unwrap()), "{file:?}");
+        assert!(file.with_extension("csv").exists(), "{file:?}");
+    }
+}
+
+#[test]
+fn the_tables_extend_the_reference_values() {
+    assert_agree(&table("outcomes")[..30], &reference("outcome_records.csv"));
+    assert_agree(&table("nim")[..22], &reference("nim_records.csv"));
+}
+
+#[test]
+fn each_record_on_the_page_is_in_its_table_and_has_its_period() {
+    for (name, first, column, sequence) in [
+        ("outcomes", 31, "period", "outcome"),
+        ("nim", 23, "period", "nim"),
+        ("symmetric", 61, "period", "outcome"),
+        ("explore", 65, "longest_found", "outcome"),
+    ] {
+        let mut records = table(name);
+        records.retain(|row| row["max_move"].parse::<u32>().unwrap() >= first);
+        let sandbox = Sandbox::new();
+        sandbox.write("sets.txt", records.iter().map(|r| r["moves"].clone()).collect::<String>());
+        let played = sandbox.rows(&format!("run periods --sets sets.txt --sequence {sequence}"));
+        assert_eq!(played.len(), records.len());
+        for (row, played) in records.iter().zip(played) {
+            assert_eq!(
+                [&row[column], &row["preperiod"]],
+                [&played["period"], &played["preperiod"]]
+            );
+            let cells = ["max_move", column, "preperiod", "moves"].map(|column| &*row[column]);
+            assert!(page().contains(&format!("| {} |", cells.join(" | "))), "{name}: {cells:?}");
+        }
+    }
+}
+
+#[test]
+fn the_divisor_games_have_the_digest_and_rows_given() {
+    let rows = recompute("divisors");
+    for pattern in table("divisors") {
+        let n: usize = pattern["n"].parse().unwrap();
+        assert_agree(&rows[n - 1..n], &[pattern]);
+    }
+}
+
+#[test]
+#[ignore = "takes minutes: make check-long"]
+fn the_findings_of_a_few_minutes_have_the_digests_and_rows_given() {
+    for name in ["cube", "explore", "tournament", "nim"] {
+        assert_agree(&recompute(name), &table(name));
+    }
+}
+
+#[test]
+fn the_second_opinions_agree_on_small_cases() {
+    for (program, arguments, job) in [
+        ("symmetric", "24", "periods --max-move 24 --symmetric"),
+        ("symmetric", "31", "periods --max-move 31 --symmetric"),
+        ("box", "3 4 4", "poset --chains 3x4x4"),
+        ("box", "8 10 1", "poset --chains 8x10"),
+    ] {
+        let sandbox = Sandbox::new();
+        let mut cc = Command::new("cc");
+        cc.args(["-O2", "-Wall", "-Werror", &format!("{ROOT}/tests/opinions/{program}.c"), "-o"]);
+        assert!(cc.arg(sandbox.path(program)).status().unwrap().success());
+        let mut opinion = Command::new(sandbox.path(program));
+        opinion.args(arguments.split(' '));
+        let expected = parse_csv(&Process::start(opinion).succeed());
+        assert_agree(&sandbox.rows(&format!("run {job}")), &expected);
+    }
+}
