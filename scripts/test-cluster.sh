@@ -38,5 +38,5 @@ if [ "$(id -u)" = 0 ]; then
 else
     say "most of these tests need root, to make networks"
 fi
-# With --workspace, this finds what `make test` has built.
-cargo test --workspace --locked --test cluster -- --ignored "$@"
+# The fuzz tests are not run. Naming them keeps the dependencies as `make test` has built them.
+cargo test --workspace --locked --test cluster --test fuzz -- --ignored "$@"
