@@ -115,7 +115,7 @@ conda_platform() {
 }
 
 build_bundled_rocksdb() {
-    say "compiling the bundled RocksDB into $bundled; this takes about half an hour of CPU, once"
+    say "compiling the bundled RocksDB into $bundled; this takes up to an hour of CPU, once"
     rm -f .cargo/config.toml
     cargo build --locked --release -p librocksdb-sys --target-dir "$bundled/build"
     mkdir -p "$bundled/lib"

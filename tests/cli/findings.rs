@@ -21,7 +21,7 @@ fn recompute(name: &str) -> Vec<Record> {
     let sandbox = Sandbox::new();
     let rows = sandbox.rows(&format!("run '{ROOT}/{FOLDER}/{name}.toml'"));
     let (page, digest) = (page(), sandbox.digest(name));
-    let line = page.lines().find(|line| line.contains(&format!("/{name}.toml")));
+    let line = page.lines().find(|line| line.contains(&format!("/{name}.toml)")));
     assert!(line.unwrap().contains(&digest), "{name} has the digest {digest}");
     rows
 }
