@@ -70,8 +70,8 @@ impl Request {
         }
         let search = registry.open_search(&spec)?;
         let table = choose_table(&*search, &table.unwrap_or_default())?.name;
-        let estimate = |part| Ok(registry.open_part(&part)?.estimate());
-        let estimates = search.parts()?.into_iter().map(estimate).collect::<Result<_>>()?;
+        let estimate = |part| Ok(registry.open_part(part)?.estimate());
+        let estimates = search.parts().iter().map(estimate).collect::<Result<_>>()?;
         Ok(Self { spec, search, table, estimates, name, priority, inputs })
     }
 

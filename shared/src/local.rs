@@ -40,7 +40,7 @@ impl Local {
     /// Solves one part.
     pub fn solve<P: Part>(&mut self, part: &P) -> Result<P::Answer, SearchError> {
         let spec = PartSpec::of(part)?;
-        decode(&self.finish(&spec, &*ErasedPart::<P>::open(&spec)?)?)
+        decode(&self.finish(&spec, &*ErasedPart::open(&spec, P::replay)?)?)
     }
 
     /// Solves every part of a search, and returns the rows of one of its tables.

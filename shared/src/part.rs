@@ -18,9 +18,11 @@ use crate::{Id, Replay, Results, SearchError};
 /// States, summaries, answers and checkpoints are stored with `postcard`, which makes their layout
 /// part of the store format. Each is at most 16 MB; anything larger belongs in blocks.
 pub trait Part: Serialize + DeserializeOwned + Send + Sync + 'static {
-    /// A name that no other type of part has, such as `periods/sweep`.
+    /// A name that no other type of part has, such as `periods/sweep`. A new layout or order of units
+    /// is a new kind, such as `periods/sweep@2`, registered beside the old.
     const KIND: &'static str;
-    /// Raised whenever a unit's output changes. It keys the memo, and workers must match it.
+    /// Raised only to disown what the kind has computed: each stored job with another version fails.
+    /// It keys the memo, and workers must match it.
     const VERSION: u32;
     /// Whether a unit always returns the same summary. One that reports search bounds does not, and
     /// defines [`contradicts`](Part::contradicts). The answer and blocks never vary.

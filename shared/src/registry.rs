@@ -2,15 +2,17 @@
 
 use std::any::TypeId;
 use std::collections::BTreeMap;
+use std::panic::RefUnwindSafe;
 use std::sync::Arc;
 
 use clap::{ArgMatches, Args, Command, FromArgMatches};
 use serde::{Deserialize, Serialize};
 
-use crate::erased::{AnyPart, AnySearch, ErasedPart, ErasedSearch};
+use crate::erased::{AnyPart, AnySearch, ErasedPart, ErasedSearch, Replayer};
 use crate::{Explanation, Game, Id, Inputs, Part, PartSpec, Results, Search, SearchError};
 
 type Opened<T> = Result<Arc<T>, SearchError>;
+type PartOpener = dyn Fn(&PartSpec) -> Opened<dyn AnyPart> + Send + Sync + RefUnwindSafe;
 
 /// The searches that a binary knows.
 ///
@@ -28,13 +30,13 @@ pub struct Registry {
 struct SearchEntry {
     add_flags: fn(Command) -> Command,
     from_flags: fn(&ArgMatches, &mut Inputs) -> Opened<dyn AnySearch>,
-    from_json: fn(&str) -> Opened<dyn AnySearch>,
+    from_json: fn(&str, Option<Vec<PartSpec>>) -> Opened<dyn AnySearch>,
 }
 
 #[derive(Clone)]
 struct PartEntry {
     version: u32,
-    open: fn(&PartSpec) -> Opened<dyn AnyPart>,
+    open: Arc<PartOpener>,
 }
 
 #[derive(Clone)]
@@ -67,10 +69,10 @@ impl Registry {
             from_flags: |flags, inputs| {
                 let options =
                     S::Options::from_arg_matches(flags).map_err(SearchError::bad_input)?;
-                validated(S::from_options(options, inputs)?)
+                erased(S::from_options(options, inputs)?, None)
             },
-            from_json: |json| {
-                validated::<S>(serde_json::from_str(json).map_err(SearchError::bad_input)?)
+            from_json: |json, recorded| {
+                erased::<S>(serde_json::from_str(json).map_err(SearchError::bad_input)?, recorded)
             },
         };
         self.claim::<S>("search", S::NAME);
@@ -81,9 +83,7 @@ impl Registry {
 
     /// Adds a type of part.
     pub fn part<P: Part>(&mut self) -> &mut Self {
-        self.claim::<P>("kind of part", P::KIND);
-        self.parts.insert(P::KIND, PartEntry { version: P::VERSION, open: ErasedPart::<P>::open });
-        self
+        self.part_replayed_by(P::replay)
     }
 
     /// Adds a game to `nimgrid solve`.
@@ -108,6 +108,14 @@ impl Registry {
 /// For nimgrid's own crates; see [`engine`](crate::engine).
 #[doc(hidden)]
 impl Registry {
+    /// Adds a type of part whose replay is written apart from it, so that the part need not import it.
+    pub fn part_replayed_by<P: Part>(&mut self, replayer: Replayer<P>) -> &mut Self {
+        let open = Arc::new(move |spec: &PartSpec| ErasedPart::open(spec, replayer));
+        self.claim::<P>("kind of part", P::KIND);
+        self.parts.insert(P::KIND, PartEntry { version: P::VERSION, open });
+        self
+    }
+
     /// One subcommand for each search.
     pub fn search_commands(&self) -> impl Iterator<Item = Command> {
         self.searches.iter().map(|(name, entry)| (entry.add_flags)(Command::new(name)))
@@ -123,6 +131,11 @@ impl Registry {
         self.parts.iter().map(|(kind, entry)| (*kind, entry.version))
     }
 
+    /// The version of one kind of part, if it is known.
+    pub fn version(&self, kind: &str) -> Option<u32> {
+        self.parts.get(kind).map(|entry| entry.version)
+    }
+
     /// The job that a search's flags describe.
     pub fn job_from_flags(
         &self,
@@ -136,7 +149,12 @@ impl Registry {
 
     /// Reads and validates a job.
     pub fn open_search(&self, spec: &JobSpec) -> Opened<dyn AnySearch> {
-        (look_up(&self.searches, "search", &spec.search)?.from_json)(&spec.parameters)
+        (look_up(&self.searches, "search", &spec.search)?.from_json)(&spec.parameters, None)
+    }
+
+    /// Reads a stored job, which was validated when it was submitted with these `parts`.
+    pub fn reopen_search(&self, spec: &JobSpec, parts: Vec<PartSpec>) -> Opened<dyn AnySearch> {
+        (look_up(&self.searches, "search", &spec.search)?.from_json)(&spec.parameters, Some(parts))
     }
 
     /// Reads and validates a part.
@@ -155,9 +173,10 @@ impl Registry {
     }
 }
 
-fn validated<S: Search>(search: S) -> Opened<dyn AnySearch> {
-    search.parts()?;
-    Ok(Arc::new(ErasedSearch(search)))
+/// Planning a job that has no `recorded` parts also validates it.
+fn erased<S: Search>(search: S, recorded: Option<Vec<PartSpec>>) -> Opened<dyn AnySearch> {
+    let parts = recorded.map_or_else(|| search.parts(), Ok)?;
+    Ok(Arc::new(ErasedSearch::new(search, parts)))
 }
 
 fn look_up<'a, T>(

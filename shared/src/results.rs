@@ -3,7 +3,7 @@
 use bytes::Bytes;
 
 use crate::erased::decode;
-use crate::{BlockId, Id, Part, PartSpec, SearchError};
+use crate::{BlockId, Id, Part, PartSpec, Search, SearchError};
 
 /// A place that holds finished parts: a store, a coordinator, or a [`Local`](crate::Local).
 /// Searches use the typed methods on `dyn Results`.
@@ -16,9 +16,21 @@ pub trait Results {
 
     /// The content of a block.
     fn content(&self, block: BlockId) -> Result<Bytes, SearchError>;
+
+    /// The parts that a job was submitted with, while its tables are being read.
+    fn recorded_parts(&self) -> Option<&[PartSpec]> {
+        None
+    }
 }
 
 impl dyn Results + '_ {
+    /// The parts that hold the results of `job`: those that it recorded, which an earlier release
+    /// may have planned. Where no job was stored, as in a [`Local`](crate::Local), they are its
+    /// [`parts`](Search::parts).
+    pub fn parts_of(&self, job: &impl Search) -> Result<Vec<PartSpec>, SearchError> {
+        self.recorded_parts().map_or_else(|| job.parts(), |parts| Ok(parts.to_vec()))
+    }
+
     /// The finished parts of one type.
     pub fn finished<P: Part>(&self) -> Result<Vec<P>, SearchError> {
         self.finished_specs(P::KIND)?.iter().map(PartSpec::read).collect()

@@ -39,7 +39,8 @@ pub trait Search: Serialize + DeserializeOwned + Send + Sync + 'static {
     /// Its tables. `run` prints the first.
     fn tables(&self) -> Vec<Table>;
 
-    /// Streams the rows of one of its [`tables`](Search::tables), leaving out unfinished parts.
+    /// Streams the rows of one of its [`tables`](Search::tables), leaving out unfinished parts. A
+    /// search whose plan may change reads `results.parts_of(self)`.
     fn rows(
         &self,
         table: &str,
@@ -136,7 +137,11 @@ impl PartSpec {
         Id::of(&[b"part", self.kind.as_bytes(), self.parameters.as_bytes()])
     }
 
-    pub(crate) fn read<P: Part>(&self) -> Result<P, SearchError> {
+    /// Reads back the part, which must be of this type's kind.
+    pub fn read<P: Part>(&self) -> Result<P, SearchError> {
+        if self.kind != P::KIND {
+            return Err(SearchError::failed(format!("the search cannot read {}", self.kind)));
+        }
         serde_json::from_str(&self.parameters).map_err(SearchError::damaged)
     }
 }

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::io::Write;
 
 use anyhow::Result;
+use csv_core::{QuoteStyle, Writer, WriterBuilder};
 use nimgrid_shared::{Row, Value};
 
 use super::{Sink, is_number};
@@ -11,17 +12,25 @@ use super::{Sink, is_number};
 /// A spreadsheet runs a cell that starts with one of these.
 const FORMULA_SIGNS: [char; 6] = ['=', '+', '-', '@', '\t', '\r'];
 
-pub struct Csv;
+pub struct Csv {
+    usual: Writer,
+    /// For a cell with a semicolon or a tab, which separate cells in some spreadsheets.
+    quoting: Writer,
+    buffer: Vec<u8>,
+}
 
 impl Csv {
     pub fn begin(columns: Vec<String>, out: &mut dyn Write) -> Result<Self> {
-        Self.row(columns.into_iter().map(Value::Text).collect(), out).map(|()| Self)
+        let quoting = WriterBuilder::new().quote_style(QuoteStyle::Always).build();
+        let mut csv = Self { usual: Writer::new(), quoting, buffer: Vec::new() };
+        csv.row(columns.into_iter().map(Value::Text).collect(), out).map(|()| csv)
     }
 }
 
 impl Sink for Csv {
     fn row(&mut self, row: Row, out: &mut dyn Write) -> Result<()> {
-        for (index, value) in row.iter().enumerate() {
+        let Self { usual, quoting, buffer } = self;
+        for (number, value) in (1..).zip(&row) {
             let mut cell: Cow<str> = match value {
                 Value::Text(text) => text.into(),
                 _ => value.to_string().into(),
@@ -29,16 +38,18 @@ impl Sink for Csv {
             if is_formula(value, &cell) {
                 cell.to_mut().insert(0, '\'');
             }
-            out.write_all(if index == 0 { b"" } else { b"," })?;
-            // A semicolon or tab separates cells in some spreadsheets, and readers skip blank lines.
-            let is_special = |byte| matches!(byte, b',' | b'"' | b'\n' | b'\r' | b';' | b'\t');
-            if cell.bytes().any(is_special) || cell.is_empty() && row.len() == 1 {
-                write!(out, "\"{}\"", cell.replace('"', "\"\""))?;
+            buffer.resize(buffer.len().max(2 * cell.len() + 4), 0);
+            let writer = if cell.contains([';', '\t']) { &mut *quoting } else { &mut *usual };
+            let (.., mut end) = writer.field(cell.as_bytes(), buffer);
+            if number == row.len() {
+                end += writer.terminator(&mut buffer[end..]).1;
             } else {
-                out.write_all(cell.as_bytes())?;
+                end += quoting.finish(&mut buffer[end..]).1;
+                end += usual.delimiter(&mut buffer[end..]).1;
             }
+            out.write_all(&buffer[..end])?;
         }
-        Ok(out.write_all(b"\n")?)
+        Ok(())
     }
 
     fn finish(self: Box<Self>, _: &mut dyn Write) -> Result<()> {

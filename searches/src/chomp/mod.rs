@@ -1,29 +1,12 @@
 //! Chomp: who wins each position in a box, and how.
 
-mod board;
-mod figure;
-mod findings;
-
-mod grundy;
-mod lookup;
-mod method;
-mod notation;
-mod oracle;
-mod patterns;
-mod pieces;
-mod register;
-mod replay;
+mod input;
+mod kernel;
+pub mod parts;
+mod report;
 mod rules;
-mod sieve;
-mod solve;
-mod stages;
-mod tables;
 #[cfg(test)]
 mod tests;
-mod thin;
-mod values;
-#[allow(unsafe_code)]
-mod vector;
 
 use nimgrid_shared::figure::{Figure, Playboard};
 use nimgrid_shared::{
@@ -31,10 +14,9 @@ use nimgrid_shared::{
 };
 use serde::{Deserialize, Serialize};
 
-use self::board::Board;
-use self::lookup::Solved;
-use self::method::Method;
-pub(crate) use self::values::ChompValues;
+use self::input::Options;
+use self::parts::{Board, Method};
+use self::report::{Solved, figure, replay, solve, tables};
 
 /// The `chomp` search: every position of at most `rows` rows and `cols` columns.
 ///
@@ -55,28 +37,6 @@ pub struct Chomp {
     grundy: bool,
 }
 
-/// Solve every Chomp position in a box, with the winning openings of each rectangle
-///
-/// A move bites a square and all that lie below it and to its right. The top left square is
-/// poisoned, and the player left with it alone loses. Thin boards get a faster method of their own.
-#[derive(Debug, clap::Args)]
-#[command(after_help = "\
-Examples:
-  nimgrid run chomp --rows 8 --cols 10
-  nimgrid run chomp --rows 3 --cols 1000 --table patterns
-  nimgrid run chomp --rows 5 --cols 5 --grundy --table positions")]
-pub struct Options {
-    /// The most rows in a position
-    #[arg(long, value_name = "M")]
-    rows: u32,
-    /// The most columns in a position
-    #[arg(long, value_name = "N")]
-    cols: u32,
-    /// Find the Sprague-Grundy value of every position, not only who wins
-    #[arg(long)]
-    grundy: bool,
-}
-
 impl Chomp {
     /// Finds who wins each position in the box.
     pub fn outcomes(rows: u32, cols: u32) -> Self {
@@ -92,10 +52,8 @@ impl Chomp {
         Board { rows: self.rows, cols: self.cols }
     }
 
-    fn method(&self) -> Result<Method, SearchError> {
-        let method = Method::choose(self.board(), self.grundy)?;
-        method.estimate()?;
-        Ok(method)
+    fn solved<'a>(&self, results: &'a dyn Results) -> Result<Option<Solved<'a>>, SearchError> {
+        Solved::open(self.board(), &results.parts_of(self)?, results)
     }
 }
 
@@ -106,7 +64,7 @@ impl Search for Chomp {
     type Options = Options;
 
     fn register(registry: &mut Registry) {
-        registry.part::<thin::Thin>().part::<sieve::Sieve>().part::<grundy::Grundy>();
+        replay::register(registry);
         registry.game::<solve::Solve>();
     }
 
@@ -121,7 +79,9 @@ impl Search for Chomp {
     }
 
     fn parts(&self) -> Result<Vec<PartSpec>, SearchError> {
-        Ok(vec![self.method()?.spec()?])
+        let method = Method::choose(self.board(), self.grundy)?;
+        method.estimate()?;
+        Ok(vec![method.spec()?])
     }
 
     fn tables(&self) -> Vec<Table> {
@@ -134,7 +94,7 @@ impl Search for Chomp {
         results: &dyn Results,
         sink: &mut RowSink<'_>,
     ) -> Result<(), SearchError> {
-        tables::rows(self.board(), &self.method()?, table, results, sink)
+        self.solved(results)?.map_or(Ok(()), |solved| tables::rows(&solved, table, sink))
     }
 
     fn rows_with(
@@ -147,14 +107,12 @@ impl Search for Chomp {
         let Some(position) = keys.get("position").filter(|_| table == "positions") else {
             return self.rows(table, results, sink);
         };
-        let Some(solved) = Solved::open(self, results)? else { return Ok(()) };
+        let Some(solved) = self.solved(results)? else { return Ok(()) };
         solved.row(position)?.map_or(Ok(()), sink)
     }
 
     fn figure(&self, results: &dyn Results) -> Result<Option<Figure>, SearchError> {
-        let method = self.method()?;
-        let findings = method.findings(results)?;
-        Ok(findings.map(|findings| figure::openings(self.board(), &method, &findings)))
+        self.solved(results)?.map_or(Ok(None), figure::openings)
     }
 
     fn playboard(
@@ -162,6 +120,6 @@ impl Search for Chomp {
         position: Option<&str>,
         results: &dyn Results,
     ) -> Result<Option<Playboard>, SearchError> {
-        Solved::open(self, results)?.map(|solved| solved.playboard(position)).transpose()
+        self.solved(results)?.map(|solved| solved.playboard(position)).transpose()
     }
 }

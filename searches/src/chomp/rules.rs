@@ -7,11 +7,11 @@ use std::collections::{HashMap, HashSet};
 
 /// Row lengths, longest first and none zero. The poisoned square counts.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) struct Position(Vec<u32>);
+pub struct Position(Vec<u32>);
 
 /// The bite at a square, counted from (1,1) at the poison.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Move {
+pub struct Move {
     pub row: u32,
     pub col: u32,
 }

@@ -5,20 +5,21 @@ use std::collections::BTreeMap;
 use nimgrid_shared::{Bytes, Local, PartSpec, Results, SearchError};
 use proptest::prelude::*;
 
-use super::board::Board;
-use super::findings::{Opening, Rectangle};
-use super::grundy::Grundy;
-use super::method::Method;
+use super::kernel::board::Board;
+use super::parts::Method;
+use super::parts::findings::{Opening, Rectangle};
+use super::parts::grundy::Grundy;
+use super::parts::sieve::Sieve;
+use super::parts::thin::Thin;
 use super::rules::Position;
-use super::sieve::Sieve;
-use super::thin::Thin;
-use crate::VectorPath;
-use crate::testing::forced::{Forcible, Renamed, solve_on};
-use crate::testing::{Forged, seeded};
-use crate::verdict::Verdict;
+use crate::kit::Verdict;
+use crate::kit::layered::LayeredTable;
+use crate::kit::simd::VectorPath;
+use crate::kit::testing::forced::{Forcible, Renamed, solve_on};
+use crate::kit::testing::{Forged, seeded};
 
 /// Boards of up to `most_rows` rows on which the plain rules are quick.
-pub(super) fn small_boards(most_rows: u32) -> impl Strategy<Value = Board> {
+pub fn small_boards(most_rows: u32) -> impl Strategy<Value = Board> {
     const MOST_COLS: [u32; 7] = [200, 70, 24, 13, 9, 8, 7];
     (1..=most_rows).prop_flat_map(|rows| {
         (rows..=MOST_COLS[rows as usize - 1]).prop_map(move |cols| Board { rows, cols })
@@ -45,7 +46,7 @@ fn solved(method: &Method, mut local: Local) -> Local {
 }
 
 /// Checks the blocks, lookups and findings of a finished part against the rules.
-pub(super) fn check(method: &Method, results: &dyn Results) {
+pub fn check(method: &Method, results: &dyn Results) {
     let (board, grundy) = (method.board(), method.has_grundy_values());
     let values = BTreeMap::from_iter(rectangle(board.rows, board.cols).grundy_values());
     let verdict = |value| if grundy { Verdict::value(value) } else { Verdict::outcome(value == 0) };
@@ -72,7 +73,7 @@ pub(super) fn check(method: &Method, results: &dyn Results) {
 
 /// Solves on every path, each with interruptions of its own, checks that the answers and the blocks
 /// under `keys` are the same, and returns one of the results.
-pub(super) fn on_every_path<P: Forcible>(
+pub fn on_every_path<P: Forcible>(
     part: &P,
     choice: P::Choice,
     keys: impl Fn(&dyn Results) -> Vec<u64>,
@@ -108,7 +109,7 @@ proptest! {
         piece in proptest::option::of(1..300_u64),
         patience in 0..5_u32,
     ) {
-        let method = Method::Grundy(Grundy { board, piece });
+        let method = Method::Grundy(LayeredTable(Grundy { board, piece }));
         check(&method, &solved(&method, Local::unruly(patience)));
     }
 
@@ -117,8 +118,8 @@ proptest! {
         let board = Board { rows: 4, cols: 9 };
         for method in [
             Method::Thin(Thin { board, block: 20 }),
-            Method::Sieve(Sieve { board, piece: 100 }),
-            Method::Grundy(Grundy { board, piece: Some(100) }),
+            Method::Sieve(LayeredTable(Sieve { board, piece: 100 })),
+            Method::Grundy(LayeredTable(Grundy { board, piece: Some(100) })),
         ] {
             let local = solved(&method, Local::default());
             let results = Forged(&local, |_, block: &mut Vec<u8>| spoil(block, place, byte));
@@ -137,19 +138,20 @@ fn the_methods_agree_beyond_the_reach_of_the_rules() {
     let all_kept = |method: Method| kept(&method, &solved(&method, Local::unruly(3))).unwrap();
     for (rows, cols) in [(2, 700), (3, 600), (4, 140), (5, 70), (6, 30)] {
         let board = Board { rows, cols };
-        let sieved = all_kept(Method::Sieve(Sieve { board, piece: 200_000 }));
+        let sieved = all_kept(Method::Sieve(LayeredTable(Sieve { board, piece: 200_000 })));
         assert!(all_kept(Method::Thin(Thin { board, block: 2000 })) == sieved, "{board}");
     }
     let board = Board { rows: 3, cols: 130 };
-    let values = all_kept(Method::Grundy(Grundy { board, piece: None }));
+    let values = all_kept(Method::Grundy(LayeredTable(Grundy { board, piece: None })));
     assert!(values.iter().any(|(_, verdict)| verdict.grundy > Some(255)));
-    assert!(all_kept(Method::Grundy(Grundy { board, piece: Some(3000) })) == values);
+    assert!(all_kept(Method::Grundy(LayeredTable(Grundy { board, piece: Some(3000) }))) == values);
 }
 
 #[test]
 fn long_rows_have_values_above_255() {
     for piece in [None, Some(7)] {
-        let method = Method::Grundy(Grundy { board: Board { rows: 1, cols: 600 }, piece });
+        let method =
+            Method::Grundy(LayeredTable(Grundy { board: Board { rows: 1, cols: 600 }, piece }));
         check(&method, &solved(&method, Local::default()));
     }
 }
@@ -161,12 +163,12 @@ fn parts_with_impossible_fields_are_refused() {
         Method::Thin(Thin::new(board)),
         Method::Thin(Thin::new(tall)),
         Method::Thin(Thin { board: tall.lying(), block: 0 }),
-        Method::Sieve(Sieve { board, piece: 0 }),
-        Method::Sieve(Sieve { board, piece: 1 }),
-        Method::Sieve(Sieve { board, piece: u64::MAX }),
-        Method::Grundy(Grundy { board, piece: None }),
-        Method::Grundy(Grundy { board, piece: Some(0) }),
-        Method::Grundy(Grundy::new(Board { rows: 0, cols: 3 })),
+        Method::Sieve(LayeredTable(Sieve { board, piece: 0 })),
+        Method::Sieve(LayeredTable(Sieve { board, piece: 1 })),
+        Method::Sieve(LayeredTable(Sieve { board, piece: u64::MAX })),
+        Method::Grundy(LayeredTable(Grundy { board, piece: None })),
+        Method::Grundy(LayeredTable(Grundy { board, piece: Some(0) })),
+        Method::Grundy(LayeredTable(Grundy::new(Board { rows: 0, cols: 3 }))),
     ] {
         assert!(matches!(method.estimate(), Err(SearchError::BadInput(_))), "{method:?}");
     }

@@ -1,51 +1,26 @@
 //! Games on weighted digraphs.
-//!
-//! `rules` is the three games. `paths` solves first-cycle games and draw lengths, `mean_payoff` and
-//! `retrograde` the others. A `batch` shares a `family` out by graph, and a `split` shares one search.
 
-mod arena;
-mod batch;
-mod cost;
-mod drawing;
-mod family;
-mod figure;
-mod graph;
-mod mean_payoff;
-mod options;
-mod pace;
-mod paths;
-mod read;
-mod replay;
-mod retrograde;
+mod input;
+mod kernel;
+mod parts;
+mod report;
 mod rules;
-mod solution;
-mod solve;
-mod split;
-mod survey;
-mod tables;
 #[cfg(test)]
 mod tests;
-mod value;
-
-use std::sync::OnceLock;
 
 use nimgrid_shared::figure::Figure;
-use nimgrid_shared::{Inputs, PartSpec, Registry, Results, RowSink, Search, SearchError, Table};
+use nimgrid_shared::{
+    Inputs, Part, PartSpec, Registry, Results, RowSink, Search, SearchError, Table,
+};
 use serde::{Deserialize, Serialize};
 
-use self::batch::Batch;
-use self::family::Family;
-use self::graph::Graph;
-use self::paths::PathGame;
-use self::solution::{GameKind, Solution};
-use self::split::Split;
-use crate::wording::quote;
-
-/// The positions that a path search visits between chances to stop.
-const BUDGET: u64 = if cfg!(test) { 3 } else { 400_000 };
-
-/// Fails if the work is not wanted any more.
-type Poll<'a> = &'a mut dyn FnMut() -> Result<(), SearchError>;
+use self::input::{Options, check_draw_length};
+use self::kernel::solution::GameKind;
+use self::parts::batch::Batch;
+use self::parts::family::Family;
+use self::parts::split::Split;
+use self::report::{Job, replay, solve, tables};
+use crate::kit::wording::quote;
 
 /// The search that solves a cycle game on one weighted digraph or on a family.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -83,37 +58,16 @@ impl Cycle {
         })
     }
 
-    /// Passes on each graph with its solution, once the job is finished.
-    fn solutions(
-        &self,
-        results: &dyn Results,
-        mut each: impl FnMut(&Graph, &Solution) -> Result<(), SearchError>,
-    ) -> Result<(), SearchError> {
-        let graphs = self.graphs.open(|id| results.input(id))?;
-        let mut pass_on = |instance, solution: Solution| {
-            let mut graph = graphs.get(instance)?;
-            self.label.iter().for_each(|label| graph.label.clone_from(label));
-            solution.check_shape(&graph)?;
-            each(&graph, &solution)
-        };
-        let Some(line) = self.split().map_or(Ok(Some(None)), |split| results.answer(&split))?
-        else {
-            return Ok(());
-        };
-        let Some(batch) = self.batch() else {
-            return line.map_or(Ok(()), |line| pass_on(0, Solution::FirstCycle(line)));
-        };
-        for unit in results.answer(&batch)?.map_or(0..0, |_| 0..batch.units()) {
-            for (instance, mut solution) in
-                batch.instances_of(unit).zip(batch.solutions(unit, results)?)
-            {
-                if let (Solution::Repetition { draw, .. }, Some(line)) = (&mut solution, &line) {
-                    *draw = Some(line.clone());
-                }
-                pass_on(instance, solution)?;
+    fn job<'a>(&'a self, results: &'a dyn Results) -> Result<Job<'a>, SearchError> {
+        let (graphs, label) = (&self.graphs, self.label.as_ref());
+        let mut job = Job { game: self.game, graphs, label, batch: None, split: None, results };
+        for part in results.parts_of(self)? {
+            match &part.kind[..] {
+                Batch::KIND => job.batch = Some(part.read()?),
+                _ => job.split = Some(part.read()?),
             }
         }
-        Ok(())
+        Ok(job)
     }
 }
 
@@ -121,10 +75,11 @@ impl Search for Cycle {
     const NAME: &'static str = "cycle";
     const ITEMS: &'static str = "graphs";
 
-    type Options = options::Options;
+    type Options = Options;
 
     fn register(registry: &mut Registry) {
-        registry.part::<Batch>().part::<Split>().game::<solve::SolveCycle>();
+        registry.part_replayed_by(replay::batch).part_replayed_by(replay::split);
+        registry.game::<solve::SolveCycle>();
     }
 
     fn from_options(options: Self::Options, inputs: &mut Inputs) -> Result<Self, SearchError> {
@@ -168,70 +123,16 @@ impl Search for Cycle {
         tables.into_iter().flatten().collect()
     }
 
-    fn figure(&self, results: &dyn Results) -> Result<Option<Figure>, SearchError> {
-        let mut drawn = None;
-        if self.is_single() {
-            self.solutions(results, |graph, solution| {
-                drawn = Some(figure::of_graph(self.game, graph, solution));
-                Ok(())
-            })?;
-        } else if let Some(survey) =
-            self.batch().map_or(Ok(None), |batch| results.answer(&batch))?
-        {
-            drawn = Some(figure::of_family(self.game, &survey, self.graphs.instances()));
-        }
-        Ok(drawn)
-    }
-
     fn rows(
         &self,
         table: &str,
         results: &dyn Results,
         sink: &mut RowSink<'_>,
     ) -> Result<(), SearchError> {
-        if table == "values" {
-            return self.solutions(results, |graph, solved| {
-                tables::value_rows(graph, solved, self.draw_length, sink)
-            });
-        } else if table == "potentials" {
-            return self
-                .solutions(results, |graph, solved| tables::potential_rows(graph, solved, sink));
-        }
-        let Some(survey) = self.batch().map_or(Ok(None), |batch| results.answer(&batch))? else {
-            return Ok(());
-        };
-        let graphs = self.graphs.open(|id| results.input(id))?;
-        match table {
-            "spread" => {
-                tables::spread_rows(self.game, &survey, &graphs, self.graphs.instances(), sink)
-            }
-            "disagreements" => tables::disagreement_rows(&survey, &graphs, sink),
-            _ => Err(SearchError::bad_input(format!("cycle has no table called '{table}'"))),
-        }
+        self.job(results)?.rows(table, self.draw_length, sink)
     }
-}
 
-fn check_draw_length(game: GameKind, draw_length: bool) -> Result<(), SearchError> {
-    if draw_length && game != GameKind::Repetition {
-        return Err(SearchError::bad_input(
-            "--draw-length belongs to the repetition game; add --game repetition",
-        ));
-    }
-    Ok(())
-}
-
-/// A search along one long path must not be cut up.
-fn budget(game: &PathGame, positions: u64) -> u64 {
-    positions + if cfg!(test) { 0 } else { 4 * game.vertices() as u64 }
-}
-
-/// Fills a worker's cache if it is empty.
-fn load<T>(
-    cache: &OnceLock<T>,
-    fill: impl FnOnce() -> Result<T, SearchError>,
-) -> Result<&T, SearchError> {
-    match cache.get() {
-        Some(loaded) => Ok(loaded),
-        None => fill().map(|loaded| cache.get_or_init(|| loaded)),
+    fn figure(&self, results: &dyn Results) -> Result<Option<Figure>, SearchError> {
+        self.job(results)?.figure()
     }
 }

@@ -2,9 +2,13 @@
 //!
 //! Payoffs go to Max, and a player who has no move loses.
 
-use super::arena::Arena;
-use super::graph::Graph;
-use super::value::{Fraction, Payoff, Player};
+pub mod arena;
+pub mod graph;
+pub mod value;
+
+use self::arena::Arena;
+use self::graph::Graph;
+use self::value::{Fraction, Payoff, Player};
 
 /// The best of some outcomes for a player, who loses if there are none.
 fn best(player: Player, outcomes: impl Iterator<Item = Payoff>) -> Payoff {

@@ -4,15 +4,16 @@
 use nimgrid_shared::{Inputs, Local};
 use proptest::prelude::*;
 
-use super::arena::Arena;
-use super::family::Listing;
-use super::graph::Graph;
-use super::paths::{Contest, Line, PathGame, Searcher, Table, payoff};
-use super::solution::{GameKind, Solution};
-use super::split::Split;
-use super::value::{Payoff, Player};
-use super::{Cycle, mean_payoff, retrograde, rules};
-use crate::testing::seeded;
+use super::kernel::paths::{Line, PathGame, PathSearch, Searcher, Table, payoff};
+use super::kernel::solution::{GameKind, Solution};
+use super::kernel::{mean_payoff, retrograde};
+use super::parts::family::{Family, Listing};
+use super::parts::split::Split;
+use super::rules::arena::Arena;
+use super::rules::graph::Graph;
+use super::rules::value::{Payoff, Player};
+use super::{Cycle, rules};
+use crate::kit::testing::seeded;
 
 /// Small weights make ties, and the largest ones would overflow 64 bits.
 fn graphs(
@@ -39,12 +40,12 @@ fn graphs(
 }
 
 fn search(game: &PathGame, budget: u64) -> Line {
-    let (table, mut contest) = (Table::default(), Contest::default());
+    let (table, mut search) = (Table::default(), PathSearch::default());
     let mut searcher = Searcher::new(game, &table, 1 << 20);
-    std::iter::repeat_with(|| contest.advance(&mut searcher, budget)).flatten().next().unwrap()
+    std::iter::repeat_with(|| search.advance(&mut searcher, budget)).flatten().next().unwrap()
 }
 
-fn listed(graphs: &[Graph], local: &mut Local) -> super::Family {
+fn listed(graphs: &[Graph], local: &mut Local) -> Family {
     let (mut listing, mut inputs) = (Listing::default(), Inputs::default());
     graphs.iter().for_each(|graph| listing.add(graph));
     let family = listing.into_family(&mut inputs);
@@ -167,7 +168,7 @@ fn the_table_makes_a_ladder_of_diamonds_easy() {
     let edges: Vec<_> =
         (0..rungs).flat_map(|rung| diamond(3 * rung)).chain([(3 * rungs, 0, 0)]).collect();
     let game = PathGame::first_cycle(&Graph::new(3 * rungs as usize + 1, &edges));
-    let (table, mut contest) = (Table::default(), Contest::default());
-    let line = contest.advance(&mut Searcher::new(&game, &table, 1 << 20), 1_000_000);
+    let (table, mut search) = (Table::default(), PathSearch::default());
+    let line = search.advance(&mut Searcher::new(&game, &table, 1 << 20), 1_000_000);
     assert_eq!(line.map(|line| line.score), Some(60));
 }

@@ -1,61 +1,34 @@
 //! Subtraction sets with long periods.
-//!
-//! `rules` is the game. A job's `plan` has parts of three kinds:
-//!
-//! - A `sweep` finds the outcome periods of all sets with one largest move. It cuts them into
-//!   `cube`s, and the `kernel` takes a `census` of each.
-//! - A `hunt` asks a `question` of each set from a `source`: a `space` or a list. Small sets share
-//!   the kernel's vectors in a `quick` pass; any set can be played on a `tape` to find its `cycle`.
-//! - `explore` tries some of the sets of a space.
-//!
-//! `solve` explains one set.
 
-mod census;
-mod cube;
-mod cycle;
-mod error;
-mod explore;
-mod figure;
-mod findings;
-mod growth;
-mod hunt;
+mod input;
 mod kernel;
-mod marks;
-mod options;
-mod plan;
-mod question;
-mod quick;
-mod replay;
+mod parts;
+mod report;
 mod rules;
-mod solve;
-mod source;
-mod space;
-mod sweep;
-mod tables;
-mod tape;
 #[cfg(test)]
 mod tests;
 
 use nimgrid_shared::figure::Figure;
 use nimgrid_shared::{
-    Find, Id, Inputs, PartSpec, Registry, Results, RowSink, Search, SearchError, Table,
+    Inputs, Part, PartSpec, Registry, Results, RowSink, Search, SearchError, Table,
 };
 use serde::{Deserialize, Serialize};
 
-use self::error::ParameterError;
-use self::explore::{Exploration, Schedule};
-use self::hunt::Hunt;
-use self::options::Options;
-use self::plan::SpacePart;
-use self::question::Question;
+use self::input::{DEFAULT_TOP, Options};
+use self::kernel::one_set::OneSetKernel;
+use self::parts::explore::{Exploration, Schedule};
+use self::parts::set_by_set::SetBySet;
+use self::parts::set_by_set::source::{Listing, Source};
+use self::parts::settings::Settings;
+use self::parts::space::Space;
+use self::parts::sweep::Sweep;
+use self::parts::{ParameterError, SPAN_LIMIT};
+use self::report::solve::Subtraction;
+use self::report::{Job, figure, replay, tables};
 use self::rules::Sequence;
-use self::solve::Subtraction;
-use self::sweep::Sweep;
-use self::tape::Player;
-use crate::Span;
-use crate::set_list::ListedSet;
+use crate::kit::input::set_list::{ListedSet, SetList};
+use crate::kit::{MoveSet, Span};
 
-const DEFAULT_TOP: u64 = 10;
 const DEFAULT_STEPS: u64 = 10_u64.pow(11);
 const DEFAULT_EXPLORING_STEPS: u64 = 10_u64.pow(8);
 
@@ -83,26 +56,12 @@ pub struct Periods {
     explore: Option<Schedule>,
 }
 
-/// A list of sets that travels with the job.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Listing {
-    input: Id,
-    sets: u64,
-    parameters: Vec<String>,
-}
-
 fn default_top() -> u64 {
     DEFAULT_TOP
 }
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
-}
-
-/// What the progress bar says of the longest period so far.
-fn longest(period: u64, set: impl std::fmt::Display) -> Find {
-    Find { score: period.into(), text: format!("period {period} for {set}") }
 }
 
 impl Periods {
@@ -128,10 +87,72 @@ impl Periods {
         if self.explore.is_some() { DEFAULT_EXPLORING_STEPS } else { DEFAULT_STEPS }
     }
 
-    fn question(&self) -> Question {
+    fn settings(&self) -> Settings {
         let max_steps = self.max_steps.unwrap_or(self.default_steps());
-        Question { sequence: self.sequence, overshoot: self.overshoot, max_steps }
+        Settings { sequence: self.sequence, overshoot: self.overshoot, max_steps }
     }
+
+    /// A part for each largest move that has any sets.
+    fn space_parts(&self) -> Result<Vec<PartSpec>, SearchError> {
+        let span = self.max_move.ok_or(ParameterError::NoSource)?;
+        let (settings, top) = (self.settings(), Sweep::shared_top(self.top)?);
+        let is_narrowed = self.size.is_some() || self.symmetric || self.explore.is_some();
+        let limit = if is_narrowed { MoveSet::MOVE_LIMIT } else { Sweep::MOVE_LIMIT };
+        for end in [span.last(), span.first()] {
+            if !(1..=limit.into()).contains(&end) {
+                return Err(ParameterError::MaxMove(end, limit).into());
+            }
+        }
+        if span.last() - span.first() >= SPAN_LIMIT {
+            return Err(ParameterError::LongSpan.into());
+        }
+        let sweeps = settings.sequence == Sequence::Outcome && settings.max_steps >= DEFAULT_STEPS;
+        let part = |space: Space| match self.explore {
+            Some(schedule) => checked(&Exploration { space, settings, schedule, top }),
+            None if sweeps && space.is_whole() && space.max_move <= Sweep::MOVE_LIMIT => {
+                checked(&Sweep { max_move: space.max_move, top })
+            }
+            None => checked(&SetBySet { source: Source::Space(space), settings, top: Some(top) }),
+        };
+        let spaces = span.numbers().map(|m| Space::new(m as u32, self.size, self.symmetric));
+        let spaces = spaces.filter(|space| space.sets() != Some(0));
+        let parts: Vec<_> = spaces.map(part).collect::<Result<_, _>>()?;
+        if parts.is_empty() { Err(ParameterError::NoSets.into()) } else { Ok(parts) }
+    }
+
+    fn check_list(&self, list: &Listing) -> Result<(), ParameterError> {
+        let misplaced = [
+            ("--max-move", self.max_move.is_some()),
+            ("--size", self.size.is_some()),
+            ("--symmetric", self.symmetric),
+            ("--explore", self.explore.is_some()),
+            ("--top", self.top != DEFAULT_TOP),
+        ];
+        if let Some((flag, _)) = misplaced.into_iter().find(|&(_, is_given)| is_given) {
+            return Err(ParameterError::NotForLists(flag));
+        }
+        // Queries add the column `job`.
+        let columns = tables::SET_COLUMNS.iter().map(|&(column, _)| column).chain(["job"]);
+        let is_column = |name: &&String| columns.clone().any(|c| name.eq_ignore_ascii_case(c));
+        if let Some(name) = list.parameters.iter().find(is_column) {
+            return Err(ParameterError::ColumnName(name.clone()));
+        }
+        if (1..=SetList::SET_LIMIT as u64).contains(&list.sets) {
+            Ok(())
+        } else {
+            Err(ParameterError::NotAList)
+        }
+    }
+
+    fn job<'a>(&'a self, results: &'a dyn Results) -> Result<Job<'a>, SearchError> {
+        let (parts, list) = (results.parts_of(self)?, self.list.as_ref());
+        Ok(Job { parts, list, settings: self.settings(), top: self.top as usize, results })
+    }
+}
+
+/// Writes out `part`, if it is valid.
+fn checked(part: &impl Part) -> Result<PartSpec, SearchError> {
+    part.estimate().and_then(|_| PartSpec::of(part))
 }
 
 impl Search for Periods {
@@ -141,7 +162,8 @@ impl Search for Periods {
     type Options = Options;
 
     fn register(registry: &mut Registry) {
-        registry.part::<Sweep>().part::<Hunt>().part::<Exploration>().game::<Subtraction>();
+        registry.part_replayed_by(replay::sweep).part_replayed_by(replay::set_by_set);
+        registry.part_replayed_by(replay::exploration).game::<Subtraction>();
     }
 
     fn from_options(options: Options, inputs: &mut Inputs) -> Result<Self, SearchError> {
@@ -162,7 +184,7 @@ impl Search for Periods {
         search.max_steps = options.max_steps.filter(|&steps| steps != search.default_steps());
         if let Some(list) = options.list.read()? {
             for ListedSet { moves, .. } in &list.sets {
-                Player::check(sequence, moves.moves().len() as u64, moves.max_move())?;
+                OneSetKernel::check(sequence, moves.moves().len() as u64, moves.max_move())?;
             }
             let (input, sets) = (inputs.add(list.encode()?), list.sets.len() as u64);
             search.list = Some(Listing { input, sets, parameters: list.parameters });
@@ -193,12 +215,11 @@ impl Search for Periods {
     }
 
     fn parts(&self) -> Result<Vec<PartSpec>, SearchError> {
-        self.question().check()?;
-        let Some(list) = &self.list else {
-            return self.space_parts()?.iter().map(SpacePart::spec).collect();
-        };
+        let settings = self.settings();
+        settings.check()?;
+        let Some(list) = &self.list else { return self.space_parts() };
         self.check_list(list)?;
-        list.hunts(self.question()).map(|hunt| plan::checked(&hunt)).collect()
+        list.slices().map(|source| checked(&SetBySet { source, settings, top: None })).collect()
     }
 
     fn tables(&self) -> Vec<Table> {
@@ -218,30 +239,14 @@ impl Search for Periods {
         if self.tables().iter().all(|known| known.name != table) {
             return Err(ParameterError::Table(table.to_owned()).into());
         }
-        let question = self.question();
-        let wanted = match (table, &self.list) {
-            ("growth", _) => {
-                return growth::growth_rows(&self.records(results)?).into_iter().try_for_each(sink);
-            }
-            ("residuals", _) => {
-                return growth::residual_rows(&self.records(results)?)
-                    .into_iter()
-                    .try_for_each(sink);
-            }
-            (_, Some(list)) => return list.rows(question, results, sink),
-            ("top" | "finds", None) => (self.top as usize, 0),
-            ("unresolved", None) => (0, usize::MAX),
-            _ => (1, 0),
-        };
-        for part in self.space_parts()? {
-            if let Some(standings) = part.standings(question, wanted, results)? {
-                standings.rows(table, question.max_steps).into_iter().try_for_each(&mut *sink)?;
-            }
-        }
-        Ok(())
+        self.job(results)?.rows(table, sink)
     }
 
     fn figure(&self, results: &dyn Results) -> Result<Option<Figure>, SearchError> {
-        Ok(figure::records(self, &self.records(results)?))
+        Ok(figure::records(
+            &self.job(results)?.records()?,
+            self.explore.is_none(),
+            &self.describe(),
+        ))
     }
 }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::MoveSet;
+use crate::kit::MoveSet;
 
 /// A move takes s counters from a heap, for some s in `moves`. Who cannot move loses.
 #[derive(Clone, Debug)]

@@ -5,26 +5,28 @@ use std::collections::HashMap;
 use nimgrid_shared::{Bytes, Id, Part, Plan, SearchError, Unit};
 use proptest::prelude::*;
 
-use super::census::{Census, Leader};
-use super::cube::Cube;
-use super::cycle::{self, Cycle, Ending};
-use super::kernel::{self, Batch};
+use super::kernel::batch::Batch;
+use super::kernel::one_set::OneSetKernel;
+use super::kernel::period_finder::{self, Ending, Periodicity};
+use super::kernel::sweep;
+use super::kernel::sweep::census::{Census, Leader};
+use super::kernel::sweep::cube::Cube;
+use super::parts::space::Space;
+use super::parts::sweep::Sweep;
 use super::rules::{Rules, Sequence};
-use super::space::Space;
-use super::sweep::Sweep;
-use super::tape::Player;
-use crate::testing::seeded;
-use crate::{MoveSet, Span, VectorPath};
+use crate::kit::simd::VectorPath;
+use crate::kit::testing::seeded;
+use crate::kit::{MoveSet, Span};
 
 /// The cycle, by remembering every window of max S values, if it takes at most `max_steps`.
-fn plain_cycle(rules: &Rules, sequence: Sequence, max_steps: u64) -> Option<Cycle> {
+fn plain_cycle(rules: &Rules, sequence: Sequence, max_steps: u64) -> Option<Periodicity> {
     let window = rules.moves.max_move() as usize;
     let values = rules.values(sequence, max_steps as usize + window);
     let values: Vec<u8> = values.into_iter().map(|value| value as u8).collect();
     let mut first_seen = HashMap::new();
     values.windows(window).zip(0..).find_map(|(window, start)| {
         let preperiod = first_seen.insert(window, start)?;
-        Some(Cycle { period: start - preperiod, preperiod })
+        Some(Periodicity { period: start - preperiod, preperiod })
     })
 }
 
@@ -33,8 +35,8 @@ fn plain_census(cube: Cube, top: usize) -> Census {
     let mut census = Census::default();
     for moves in cube.sets() {
         let rules = Rules { moves: MoveSet::from_bits(moves).unwrap(), overshoot: false };
-        let Cycle { period, preperiod } =
-            Cycle::find(&rules, Sequence::Outcome, u64::MAX).unwrap().unwrap();
+        let Periodicity { period, preperiod } =
+            Periodicity::find(&rules, Sequence::Outcome, u64::MAX).unwrap().unwrap();
         *census.histogram.entry(period).or_default() += 1;
         census.leaders.push(Leader { moves, period, preperiod });
     }
@@ -44,7 +46,7 @@ fn plain_census(cube: Cube, top: usize) -> Census {
 }
 
 fn tuned_census(path: VectorPath, cube: Cube, top: usize) -> Census {
-    kernel::census(path, cube, top, &mut || Ok(())).unwrap()
+    sweep::census(path, cube, top, &mut || Ok(())).unwrap()
 }
 
 fn check_kernel(cube: Cube, top: usize) {
@@ -90,20 +92,20 @@ proptest! {
     }
 
     #[test]
-    fn a_tape_follows_the_rules(rules in games(), sequence in sequences(), words in 1..9_u64) {
-        let mut player = Player::new(&rules, sequence).unwrap();
-        let mut tape = player.blank();
+    fn one_set_follows_the_rules(rules in games(), sequence in sequences(), words in 1..9_u64) {
+        let mut kernel = OneSetKernel::new(&rules, sequence).unwrap();
+        let mut recent = kernel.blank();
         for (heap, value) in (0..).zip(rules.values(sequence, 3000)) {
-            if heap == 64 * tape.end {
-                player.play(&mut tape, words);
+            if heap == 64 * recent.end {
+                kernel.play(&mut recent, words);
             }
-            prop_assert_eq!(tape.value(heap), value, "heap {}", heap);
+            prop_assert_eq!(recent.value(heap), value, "heap {}", heap);
         }
     }
 
     #[test]
     fn the_cycle_search_follows_the_rules(rules in games(), sequence in sequences()) {
-        let find = |max_steps| Cycle::find(&rules, sequence, max_steps).unwrap();
+        let find = |max_steps| Periodicity::find(&rules, sequence, max_steps).unwrap();
         let expected = plain_cycle(&rules, sequence, 10_000);
         prop_assert_eq!(find(10_000), expected);
         if let Some(cycle) = expected {
@@ -123,7 +125,7 @@ proptest! {
         let periods: Vec<_> = VectorPath::available().into_iter().map(|p| batch.periods(p)).collect();
         for (index, &set) in sets.iter().enumerate() {
             let rules = Rules { moves: MoveSet::from_bits(set).unwrap(), overshoot };
-            let cycle = Cycle::find(&rules, sequence, max_steps.into()).unwrap();
+            let cycle = Periodicity::find(&rules, sequence, max_steps.into()).unwrap();
             for period in periods.iter().map(|periods| u64::from(periods[index])) {
                 let is_short = cycle.is_some_and(|cycle| cycle.steps() <= (4 * batch.max_move).into());
                 let may_give_up = max_steps < 4096 || !is_short;
@@ -194,7 +196,7 @@ fn neither_the_split_nor_the_path_matters() {
 fn the_kernel_stops_when_told() {
     let whole = Cube::with_max_move(64);
     for path in VectorPath::available() {
-        let stopped = kernel::census(path, whole, 1, &mut || Err(SearchError::Stopped));
+        let stopped = sweep::census(path, whole, 1, &mut || Err(SearchError::Stopped));
         assert!(matches!(stopped, Err(SearchError::Stopped)));
     }
 }
@@ -294,7 +296,7 @@ fn the_memo_saves_work_and_changes_no_answer() {
     let mut unit = Remembering::default();
     let mut follow = |overshoot, sequence, max_steps| {
         let rules = Rules { moves: "2,16,61,75,77".parse().unwrap(), overshoot };
-        let ending = cycle::follow(&rules, sequence, max_steps, None, &mut unit).unwrap();
+        let ending = period_finder::follow(&rules, sequence, max_steps, None, &mut unit).unwrap();
         (matches!(ending, Ending::Solved(_)), std::mem::take(&mut unit.slices) > 0)
     };
     let (played, recalled, unresolved) = ((true, true), (true, false), (false, true));

@@ -1,32 +1,14 @@
 //! Poset games: the value and the winning moves of every position.
 
-mod board;
-mod census;
-mod elements;
-mod error;
-mod figure;
-mod index;
+mod input;
 mod kernel;
-mod layout;
-mod lookup;
-mod method;
-mod numbers;
-mod order;
-mod plan;
-mod primes;
-mod ranks;
-mod read;
-mod reader;
-mod replay;
+mod parts;
+mod report;
 mod rules;
-mod solve;
-mod source;
-mod tables;
 #[cfg(test)]
 mod tests;
-mod words;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use nimgrid_shared::figure::Figure;
 use nimgrid_shared::{
@@ -34,14 +16,14 @@ use nimgrid_shared::{
 };
 use serde::{Deserialize, Serialize};
 
-use self::census::MOST_POSITIONS;
-use self::error::PosetError;
-use self::method::{Method, Reading};
-use self::numbers::Numbers;
-use self::order::Shape;
+use self::input::numbers::Numbers;
+use self::input::{Options, Source};
+use self::kernel::count::count_positions;
+use self::parts::{Method, values::Scoring};
+use self::report::{Job, figure, lookup, replay, solve, tables};
 use self::rules::Play;
-use self::source::Source;
-use crate::count::count;
+use self::rules::error::MOST_POSITIONS;
+use self::rules::order::Shape;
 
 /// The default of `--max-positions` in a range.
 const MOST_IN_A_RANGE: u64 = 1_000_000_000;
@@ -69,36 +51,6 @@ pub struct Poset {
     max_positions: Option<u64>,
 }
 
-/// Solve every position of a divisor game, or of the game on any finite poset
-///
-/// A move takes an element and all that lie above it, and who takes the last element loses. In the
-/// divisor game of N, a move names a divisor of N that is no multiple of one named before.
-#[derive(Debug, clap::Args)]
-#[command(after_help = "\
-Examples:
-  nimgrid run poset --divisors 1..100
-  nimgrid run poset --divisors 12 --extend
-  nimgrid run poset --chains 3x3x3 --table positions
-  nimgrid run poset --file order.txt --play normal")]
-pub struct Options {
-    #[command(flatten)]
-    poset: source::Flags,
-    /// What taking the last element means
-    #[arg(long, value_enum, default_value_t, ignore_case = true)]
-    play: Play,
-    /// List each position of the game of pN, for a prime p that does not divide N, as two of N's
-    #[arg(long)]
-    extend: bool,
-    /// Leave larger games of a range unresolved [default: 1e9, or 1e11 for one poset]
-    #[arg(long, value_name = "COUNT", value_parser = read_bound)]
-    max_positions: Option<u64>,
-}
-
-fn read_bound(text: &str) -> Result<u64, String> {
-    let bound = count(text).ok().filter(|bound| (1..=MOST_POSITIONS).contains(bound));
-    bound.ok_or("give a whole number from 1 to 1e11".into())
-}
-
 impl Poset {
     /// The game on the product of chains with these numbers of elements.
     pub fn chains(lengths: &[u32]) -> Self {
@@ -115,10 +67,13 @@ impl Poset {
         self.max_positions.unwrap_or(default).min(MOST_POSITIONS)
     }
 
-    /// The method for one of its posets. A range leaves one that is too large unresolved.
-    fn method(&self, shape: &Shape) -> Result<Option<Method>, PosetError> {
-        let method = Method::choose(shape, Reading::of(shape, self.play), self.bound());
-        if self.is_range() { Ok(method.ok()) } else { method.map(Some) }
+    fn job<'a>(&'a self, results: &'a dyn Results) -> Result<Job<'a>, SearchError> {
+        let mut methods = HashMap::new();
+        for spec in results.parts_of(self)? {
+            let method = Method::read(&spec)?;
+            methods.extend(method.shapes().into_iter().map(|shape| (shape, method.clone())));
+        }
+        Ok(Job { poset: &self.poset, play: self.play, extend: self.extend, methods, results })
     }
 
     /// Each of its posets once.
@@ -142,7 +97,7 @@ impl Search for Poset {
     type Options = Options;
 
     fn register(registry: &mut Registry) {
-        registry.part::<plan::Values>().game::<solve::Solve>();
+        registry.part_replayed_by(replay::values).game::<solve::Solve>();
         // Games of two chains are Chomp's parts.
         crate::Chomp::register(registry);
     }
@@ -166,16 +121,23 @@ impl Search for Poset {
             let problem = "--extend multiplies a number by a new prime, so it needs --divisors";
             return Err(SearchError::bad_input(problem));
         }
-        let mut methods = Vec::new();
+        let mut games = Vec::new();
         for shape in self.shapes() {
-            methods.extend(self.method(&shape)?);
+            match count_positions(&shape, self.bound()) {
+                // A range leaves a poset that is too large unresolved.
+                Err(_) if self.is_range() => {}
+                count => games.push((count?.positions, shape)),
+            }
         }
-        methods.sort_by_key(|method| method.positions);
-        methods.iter().map(Method::spec).collect()
+        games.sort_by_key(|(positions, _)| *positions);
+        let part = |(positions, shape)| {
+            Method::choose(&shape, Scoring::of(&shape, self.play), positions).spec()
+        };
+        games.into_iter().map(part).collect()
     }
 
     fn tables(&self) -> Vec<Table> {
-        tables::of(self)
+        tables::of(&self.poset, self.extend)
     }
 
     fn rows(
@@ -184,7 +146,7 @@ impl Search for Poset {
         results: &dyn Results,
         sink: &mut RowSink<'_>,
     ) -> Result<(), SearchError> {
-        tables::rows(self, table, results, sink)
+        tables::rows(&self.job(results)?, table, sink)
     }
 
     fn rows_with(
@@ -195,16 +157,13 @@ impl Search for Poset {
         sink: &mut RowSink<'_>,
     ) -> Result<(), SearchError> {
         match table {
-            "positions" => lookup::positions(self, keys, results, sink),
+            "positions" => lookup::positions(&self.job(results)?, keys, sink),
             _ => self.rows(table, results, sink),
         }
     }
 
     fn figure(&self, results: &dyn Results) -> Result<Option<Figure>, SearchError> {
-        if self.is_range() {
-            figure::of_range(self, results)
-        } else {
-            figure::of_poset(self, results)
-        }
+        let draw = if self.is_range() { figure::of_range } else { figure::of_poset };
+        draw(&self.job(results)?, &self.describe())
     }
 }

@@ -3,15 +3,19 @@
 //! A position is a non-empty down-set: with each element it holds all that lie below. A move takes
 //! an element and all that lie above it.
 
+pub mod elements;
+pub mod error;
+pub mod order;
+
 use serde::{Deserialize, Serialize};
 
-use super::elements::Elements;
-use super::order::Order;
+use self::elements::Elements;
+use self::order::Order;
 
 /// What taking the last element means.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
-pub(super) enum Play {
+pub enum Play {
     /// Who takes the last element loses
     #[default]
     #[value(alias = "misère")]

@@ -5,17 +5,18 @@ use std::collections::HashSet;
 use nimgrid_shared::{Local, Part};
 use proptest::prelude::*;
 
-use super::census::{MOST_POSITIONS, ranks_of, sampled_log10};
-use super::elements::Elements;
-use super::index::Index;
 use super::kernel::Kernel;
-use super::method::{Method, Reading};
-use super::order::{Order, Shape};
-use super::plan::{Scoring, Values};
+use super::kernel::count::{ranks_of, sampled_log10};
+use super::parts::Method;
+use super::parts::index::Index;
+use super::parts::values::{Scoring, Values};
+use super::report::reader::{Reader, summary};
 use super::rules::Play;
-use crate::VectorPath;
-use crate::testing::seeded;
-use crate::value_block::{Draft, Run};
+use super::rules::elements::Elements;
+use super::rules::order::{Order, Shape};
+use crate::kit::layered::{LayeredTable, ValueBlock};
+use crate::kit::simd::VectorPath;
+use crate::kit::testing::seeded;
 
 /// Posets from antichains to near chains, half of them with a least element.
 fn posets(most: u32) -> impl Strategy<Value = Shape> {
@@ -31,7 +32,8 @@ fn posets(most: u32) -> impl Strategy<Value = Shape> {
 }
 
 /// Solves a part out of order, and checks its findings and every value that it keeps.
-fn check_part(part: &Values, play: Play) {
+fn check_part(part: Values, play: Play) {
+    let part = &LayeredTable(part);
     let (order, index) = (part.shape.order().unwrap(), part.index().unwrap());
     let mut plain = order.plain_values(play);
     if part.scoring == Scoring::Outcomes {
@@ -39,15 +41,10 @@ fn check_part(part: &Values, play: Play) {
     }
     let mut local = Local::unruly(3);
     let findings = local.solve(part).unwrap();
-    let results: &dyn nimgrid_shared::Results = &local;
-    let pieces = 0..index.layout.pieces.len() as u64;
-    let blocks: Vec<_> = pieces.map(|key| results.block(part, key).unwrap()).collect();
-    for (position, &value) in &plain {
-        let (piece, offset) = index.locate(position);
-        let size = index.size_of(piece);
-        assert!(size <= part.piece as usize);
-        let kept = Run::of_block(&blocks[piece as usize], size).unwrap().get(offset);
-        assert_eq!(u32::from(kept), value, "{position:?} in {part:?}");
+    assert!(index.layout.pieces.iter().all(|piece| piece.size <= part.piece as usize));
+    let kept = part.look_up(&index, &local, plain.keys()).unwrap();
+    for ((position, &value), kept) in plain.iter().zip(kept) {
+        assert_eq!(kept, value, "{position:?} in {part:?}");
     }
     let all = order.all();
     let openings = order.options(&all, play).filter(|(_, left)| plain[left] == 0);
@@ -65,12 +62,13 @@ fn check_paths(shape: &Shape) {
     plain.iter().for_each(|(position, &value)| values[ranks.rank(position) as usize] = value);
     let index = Index::new(shape, 400, u32::MAX).unwrap();
     for path in VectorPath::available() {
-        let (mut kernel, mut draft) = (Kernel::default(), Draft::new(0));
+        let (mut kernel, mut block) = (Kernel::default(), ValueBlock::new(0));
         for &slab in &index.layout.slabs {
-            let mut sources = index.sources(&index.targets(slab), Play::Normal, |_| draft.run());
-            draft.extend(kernel.solve(path, &index.ranks, slab.node, &mut sources, false));
+            let mut sources = index.sources(&index.targets(slab), Play::Normal, |_| block.values());
+            block.extend(kernel.solve(path, &index.ranks, slab.node, &mut sources, false));
         }
-        let found: Vec<u32> = (0..values.len()).map(|rank| draft.run().get(rank).into()).collect();
+        let found: Vec<u32> =
+            (0..values.len()).map(|rank| block.values().get(rank).into()).collect();
         assert_eq!(found, values, "{path}");
     }
 }
@@ -79,11 +77,11 @@ fn check_paths(shape: &Shape) {
 fn check_method(shape: &Shape, play: Play) {
     let order = shape.order().unwrap();
     let plain = order.plain_values(play);
-    let method = Method::choose(shape, Reading::of(shape, play), MOST_POSITIONS).unwrap();
+    let method = Method::choose(shape, Scoring::of(shape, play), plain.len() as u64 - 1);
     let mut local = Local::default();
     method.solve(&mut local).unwrap();
     let positions: Vec<Elements> = order.positions_in(order.all()).collect();
-    let analyses = method.reader(&local).unwrap().analyse(&order, &positions).unwrap();
+    let analyses = Reader::new(&method, play, &local).unwrap().analyse(&order, &positions).unwrap();
     let has_values = play == Play::Normal || shape.has_least_element();
     for (position, analysis) in positions.iter().zip(&analyses) {
         let winning = order.options(position, play).filter(|(_, left)| plain[left] == 0);
@@ -91,7 +89,7 @@ fn check_method(shape: &Shape, play: Play) {
         assert_eq!(analysis.verdict.lost, plain[position] == 0);
         assert_eq!(analysis.verdict.grundy, has_values.then_some(plain[position]));
     }
-    let summary = method.summary(&order, &local).unwrap().unwrap();
+    let summary = summary(&method, play, &order, &local).unwrap().unwrap();
     assert_eq!(Some(&summary.opening), analyses.last());
     assert_eq!(summary.p_positions, analyses.iter().filter(|a| a.verdict.lost).count() as u64);
 }
@@ -104,7 +102,7 @@ proptest! {
         let misere = if shape.has_least_element() { Scoring::Poisoned } else { Scoring::Outcomes };
         for (scoring, play) in [(Scoring::Normal, Play::Normal), (misere, Play::Misere)] {
             let (slab, piece) = (1_u32 << slab, by << slab);
-            check_part(&Values { shape: shape.clone(), scoring, slab, piece }, play);
+            check_part(Values { shape: shape.clone(), scoring, slab, piece }, play);
         }
     }
 
@@ -152,7 +150,7 @@ fn values_over_a_byte_are_kept_whole() {
     for (lengths, slab) in [(vec![700], 100), (vec![140, 2], 300)] {
         let shape = Shape::Chains(lengths);
         check_part(
-            &Values { shape, scoring: Scoring::Poisoned, slab, piece: 2 * slab },
+            Values { shape, scoring: Scoring::Poisoned, slab, piece: 2 * slab },
             Play::Misere,
         );
     }
@@ -160,7 +158,7 @@ fn values_over_a_byte_are_kept_whole() {
     let lower = (0..330).map(|x| Vec::from_iter((x != 0 && x != 300).then(|| x - 1)));
     let shape = Shape::Covers(lower.collect());
     check_paths(&shape);
-    let part = Values { shape, scoring: Scoring::Normal, slab: 500, piece: 2000 };
+    let part = LayeredTable(Values { shape, scoring: Scoring::Normal, slab: 500, piece: 2000 });
     assert_eq!(Local::default().solve(&part).unwrap().value, Some(300 ^ 30));
 }
 

@@ -1,31 +1,12 @@
 //! Tournaments of partizan subtraction sets.
-//!
-//! `rules` is the game. The `plan` cuts the pairs of `players` into a `grid`, and the `kernel` plays
-//! each `tile` of it. The `graph` of the tiles gives the 3-cycles and the ranking. `solve` explains
-//! one pair.
 
-#[allow(unsafe_code)]
-mod dispatch;
-mod error;
-mod figure;
-mod findings;
-mod graph;
-mod grid;
+mod input;
 mod kernel;
-mod line;
-mod lookup;
-mod options;
-mod plan;
-mod players;
-mod predictors;
-mod replay;
-mod roster;
+mod parts;
+mod report;
 mod rules;
-mod solve;
-mod tables;
 #[cfg(test)]
 mod tests;
-mod tile;
 
 use nimgrid_shared::figure::Figure;
 use nimgrid_shared::{
@@ -33,16 +14,13 @@ use nimgrid_shared::{
 };
 use serde::{Deserialize, Serialize};
 
-use self::error::ParameterError;
+use self::input::{DEFAULT_MAX_STEPS, Options, Play};
 use self::kernel::QUICK_MOVE_LIMIT;
-use self::options::{Options, Play};
-use self::plan::RoundRobin;
-use self::players::{Listing, Players};
-use self::solve::Partizan;
-use self::tables::Finished;
-use crate::{MoveSet, Span};
-
-const DEFAULT_MAX_STEPS: u64 = 50_000_000;
+use self::parts::players::{Listing, Players};
+use self::parts::{ParameterError, RoundRobin};
+use self::report::solve::Partizan;
+use self::report::{Finished, figure, lookup, replay, tables};
+use crate::kit::{MoveSet, Span};
 
 /// The search that plays every two of some subtraction sets against each other.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -80,8 +58,11 @@ impl Tournament {
         b: &MoveSet,
         results: &dyn Results,
     ) -> Result<Option<Row>, SearchError> {
-        Finished::open(self.part()?, results)?
-            .map_or(Ok(None), |finished| lookup::pair(&finished, a, b))
+        self.finished(results)?.map_or(Ok(None), |finished| lookup::pair(&finished, a, b))
+    }
+
+    fn finished<'a>(&self, results: &'a dyn Results) -> Result<Option<Finished<'a>>, SearchError> {
+        Finished::open(&results.parts_of(self)?, results)
     }
 
     /// Checks the parameters, and drops what of the two ranges holds no set.
@@ -114,7 +95,7 @@ impl Search for Tournament {
     type Options = Options;
 
     fn register(registry: &mut Registry) {
-        registry.part::<RoundRobin>().game::<Partizan>();
+        registry.part_replayed_by(replay::round_robin).game::<Partizan>();
     }
 
     fn from_options(options: Options, inputs: &mut Inputs) -> Result<Self, SearchError> {
@@ -149,7 +130,7 @@ impl Search for Tournament {
         results: &dyn Results,
         sink: &mut RowSink<'_>,
     ) -> Result<(), SearchError> {
-        Finished::open(self.part()?, results)?.map_or(Ok(()), |finished| finished.rows(table, sink))
+        self.finished(results)?.map_or(Ok(()), |finished| finished.rows(table, sink))
     }
 
     fn rows_with(
@@ -159,14 +140,14 @@ impl Search for Tournament {
         results: &dyn Results,
         sink: &mut RowSink<'_>,
     ) -> Result<(), SearchError> {
-        match Finished::open(self.part()?, results)? {
+        match self.finished(results)? {
             Some(finished) if table == "pairs" => lookup::pairs(&finished, keys, sink),
             finished => finished.map_or(Ok(()), |finished| finished.rows(table, sink)),
         }
     }
 
     fn figure(&self, results: &dyn Results) -> Result<Option<Figure>, SearchError> {
-        let finished = Finished::open(self.part()?, results)?;
+        let finished = self.finished(results)?;
         finished.map(|finished| figure::matrix(&finished, &self.describe())).transpose()
     }
 }

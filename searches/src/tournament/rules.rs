@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::MoveSet;
+use crate::kit::MoveSet;
 
 /// Left takes s counters from a heap, for some s in `left`, and Right takes t, for some t in
 /// `right`. Who cannot move loses.

@@ -63,7 +63,7 @@ pub static RUNS: LazyLock<Vec<Arc<Run>>> = LazyLock::new(|| {
         let words: Vec<String> = line.split(' ').map(|w| w.replace("GRAPHS", GRAPHS)).collect();
         let mut inputs = Inputs::default();
         let job = job(&words.iter().map(String::as_str).collect::<Vec<_>>(), &mut inputs);
-        let parts = registry().open_search(job.as_ref().expect(line)).unwrap().parts().unwrap();
+        let parts = registry().open_search(job.as_ref().expect(line)).unwrap().parts().to_vec();
         run(line, job, parts, &inputs)
     });
     let parts = PARTS.map(|(kind, json)| {

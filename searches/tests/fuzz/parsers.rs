@@ -30,7 +30,7 @@ fn plans(job: &JobSpec) -> bool {
     let registry = registry();
     let Ok(search) = registry.open_search(job) else { return false };
     _ = (search.describe(), search.tables());
-    search.parts().unwrap().iter().take(3).all(|part| registry.open_part(part).is_ok())
+    search.parts().iter().take(3).all(|part| registry.open_part(part).is_ok())
 }
 
 /// Whether a command line is accepted, with `word` in place of its `@`.

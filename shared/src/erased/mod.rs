@@ -8,7 +8,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 pub(crate) use self::part::ErasedPart;
-pub use self::part::{AnyPart, Solver};
+pub use self::part::{AnyPart, Replayer, Solver};
 pub(crate) use self::search::ErasedSearch;
 pub use self::search::{AnySearch, choose_table};
 use crate::SearchError;

@@ -9,6 +9,9 @@ use super::{decode, decode_summary, encode};
 use crate::{Estimate, Find, Id, Part, PartSpec, Plan, Replay, Results, SearchError, Stage, Unit};
 
 type EncodedPlan = Plan<Bytes, Bytes>;
+/// [`Part::replay`], or what is registered in its place.
+pub type Replayer<P> =
+    fn(&P, &<P as Part>::Answer, &dyn Results, &mut Replay) -> Result<(), SearchError>;
 
 /// A valid [`Part`] of any type, with its cache. Plans never hold a stage of no units.
 pub trait AnyPart: Send + Sync {
@@ -50,12 +53,18 @@ pub(crate) struct ErasedPart<P: Part> {
     part: P,
     estimate: Estimate,
     cache: P::Cache,
+    replayer: Replayer<P>,
 }
 
 impl<P: Part> ErasedPart<P> {
-    pub(crate) fn open(spec: &PartSpec) -> Result<Arc<dyn AnyPart>, SearchError> {
+    pub fn open(spec: &PartSpec, replayer: Replayer<P>) -> Result<Arc<dyn AnyPart>, SearchError> {
         let part: P = spec.read()?;
-        Ok(Arc::new(Self { estimate: part.estimate()?, part, cache: P::Cache::default() }))
+        Ok(Arc::new(Self {
+            estimate: part.estimate()?,
+            part,
+            cache: P::Cache::default(),
+            replayer,
+        }))
     }
 
     fn encode_plan(&self, mut plan: Plan<P::State, P::Answer>) -> Result<EncodedPlan, SearchError> {
@@ -133,7 +142,7 @@ impl<P: Part> AnyPart for ErasedPart<P> {
 
     fn replay(&self, answer: &[u8], results: &dyn Results) -> Result<Replay, SearchError> {
         let mut replay = Replay::default();
-        self.part.replay(&decode(answer)?, results, &mut replay)?;
+        (self.replayer)(&self.part, &decode(answer)?, results, &mut replay)?;
         Ok(replay)
     }
 }

@@ -1,9 +1,12 @@
 //! A [`Search`] of any type.
 
-use crate::figure::{Figure, Playboard};
-use crate::{Keys, PartSpec, Results, RowSink, Search, SearchError, Table};
+use std::collections::HashSet;
+use std::sync::OnceLock;
 
-/// A valid [`Search`] of any type.
+use crate::figure::{Figure, Playboard};
+use crate::{BlockId, Bytes, Id, Keys, PartSpec, Results, RowSink, Search, SearchError, Table};
+
+/// A valid [`Search`] of any type, with the parts that its tables are read from.
 pub trait AnySearch: Send + Sync {
     /// Its parameters as canonical JSON.
     fn parameters(&self) -> Result<String, SearchError>;
@@ -11,8 +14,8 @@ pub trait AnySearch: Send + Sync {
     fn items(&self) -> &'static str;
     /// See [`Search::describe`].
     fn describe(&self) -> String;
-    /// See [`Search::parts`].
-    fn parts(&self) -> Result<Vec<PartSpec>, SearchError>;
+    /// The parts that a stored job recorded, or the [`Search::parts`] of a new one.
+    fn parts(&self) -> &[PartSpec];
     /// See [`Search::tables`].
     fn tables(&self) -> Vec<Table>;
     /// See [`Search::rows`].
@@ -40,11 +43,30 @@ pub trait AnySearch: Send + Sync {
     ) -> Result<Option<Playboard>, SearchError>;
 }
 
-pub(crate) struct ErasedSearch<S>(pub S);
+pub(crate) struct ErasedSearch<S> {
+    search: S,
+    parts: Vec<PartSpec>,
+    recorded: OnceLock<HashSet<Id>>,
+    planned: OnceLock<HashSet<Id>>,
+}
+
+impl<S: Search> ErasedSearch<S> {
+    pub fn new(search: S, parts: Vec<PartSpec>) -> Self {
+        Self { search, parts, recorded: OnceLock::new(), planned: OnceLock::new() }
+    }
+
+    /// Whether the search plans this part today, though the job did not record it.
+    fn is_replanned(&self, part: Id) -> bool {
+        let ids = |parts: &[PartSpec]| parts.iter().map(PartSpec::id).collect();
+        let planned = || ids(&self.search.parts().unwrap_or_default());
+        !self.recorded.get_or_init(|| ids(&self.parts)).contains(&part)
+            && self.planned.get_or_init(planned).contains(&part)
+    }
+}
 
 impl<S: Search> AnySearch for ErasedSearch<S> {
     fn parameters(&self) -> Result<String, SearchError> {
-        serde_json::to_string(&self.0).map_err(SearchError::failed)
+        serde_json::to_string(&self.search).map_err(SearchError::failed)
     }
 
     fn items(&self) -> &'static str {
@@ -52,15 +74,15 @@ impl<S: Search> AnySearch for ErasedSearch<S> {
     }
 
     fn describe(&self) -> String {
-        self.0.describe()
+        self.search.describe()
     }
 
-    fn parts(&self) -> Result<Vec<PartSpec>, SearchError> {
-        self.0.parts()
+    fn parts(&self) -> &[PartSpec] {
+        &self.parts
     }
 
     fn tables(&self) -> Vec<Table> {
-        self.0.tables()
+        self.search.tables()
     }
 
     fn rows(
@@ -69,7 +91,7 @@ impl<S: Search> AnySearch for ErasedSearch<S> {
         results: &dyn Results,
         sink: &mut RowSink<'_>,
     ) -> Result<(), SearchError> {
-        self.0.rows(table, results, sink)
+        self.search.rows(table, &OfJob(self, results), sink)
     }
 
     fn rows_with(
@@ -79,11 +101,11 @@ impl<S: Search> AnySearch for ErasedSearch<S> {
         results: &dyn Results,
         sink: &mut RowSink<'_>,
     ) -> Result<(), SearchError> {
-        self.0.rows_with(table, keys, results, sink)
+        self.search.rows_with(table, keys, &OfJob(self, results), sink)
     }
 
     fn figure(&self, results: &dyn Results) -> Result<Option<Figure>, SearchError> {
-        self.0.figure(results)
+        self.search.figure(&OfJob(self, results))
     }
 
     fn playboard(
@@ -91,7 +113,34 @@ impl<S: Search> AnySearch for ErasedSearch<S> {
         position: Option<&str>,
         results: &dyn Results,
     ) -> Result<Option<Playboard>, SearchError> {
-        self.0.playboard(position, results)
+        self.search.playboard(position, &OfJob(self, results))
+    }
+}
+
+/// Results as one job sees them.
+struct OfJob<'a, S>(&'a ErasedSearch<S>, &'a dyn Results);
+
+impl<S: Search> Results for OfJob<'_, S> {
+    fn finished_specs(&self, kind: &str) -> Result<Vec<PartSpec>, SearchError> {
+        self.1.finished_specs(kind)
+    }
+
+    /// A search that reads by a plan that has changed would show a finished job with empty tables.
+    fn encoded_answer(&self, part: Id) -> Result<Option<Bytes>, SearchError> {
+        match self.1.encoded_answer(part)? {
+            None if self.0.is_replanned(part) => Err(SearchError::failed(
+                "this program looks for other parts than the job recorded; use the one that ran it",
+            )),
+            answer => Ok(answer),
+        }
+    }
+
+    fn content(&self, block: BlockId) -> Result<Bytes, SearchError> {
+        self.1.content(block)
+    }
+
+    fn recorded_parts(&self) -> Option<&[PartSpec]> {
+        Some(&self.0.parts)
     }
 }
 

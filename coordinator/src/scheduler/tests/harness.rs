@@ -53,7 +53,7 @@ impl Harness {
             let (plan, built_on) = rules.start(&Local::default()).unwrap();
             NewPart { spec, rules, plan, built_on }
         };
-        let parts = search.parts().unwrap().into_iter().map(new_part).collect();
+        let parts = search.parts().iter().cloned().map(new_part).collect();
         let name = Some(name.to_owned()).filter(|name| !name.is_empty());
         let (inputs, priority, submitted, edition, free_space) = Default::default();
         NewJob { name, spec, search, parts, inputs, priority, submitted, edition, free_space }

@@ -2,16 +2,16 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::poset::ranks::{DECIDED, NodeId, Ranks};
+use super::ranks::{DECIDED, NodeId, Ranks};
 
 /// The most down-sets in a leaf. A byte can name each of them, and one more for padding.
-pub(super) const LEAF: u64 = 255;
+pub const LEAF: u64 = 255;
 /// The tables start again once they take this much.
-pub(in crate::poset) const MOST_BYTES: usize = 96 << 20;
+pub const MOST_BYTES: usize = 96 << 20;
 
 /// Takes each down-set of a node to its intersection with the open elements of a node within it.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Map {
+pub enum Map {
     Same {
         size: u32,
     },
@@ -28,7 +28,7 @@ pub(super) enum Map {
 
 /// The maps of the down-sets without and with a node's first element.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Halves {
+pub struct Halves {
     pub without: Map,
     pub with: Map,
     /// Where the second half starts, and where its images do.
@@ -37,10 +37,10 @@ pub(super) struct Halves {
 }
 
 /// A down-set of a leaf and seven of its options, padded with [`LEAF`].
-pub(super) type Step = [u8; 8];
+pub type Step = [u8; 8];
 
 #[derive(Default)]
-pub(super) struct Maps {
+pub struct Maps {
     known: FxHashMap<(NodeId, NodeId), Map>,
     pub halves: Vec<Halves>,
     pub tables: Vec<u8>,

@@ -12,13 +12,15 @@
 //! A move at an open element leads from the half of a node that has its first element to the half
 //! that lacks it, which is solved first. In the smallest nodes, a table lists every move.
 
+pub mod count;
 mod maps;
+pub mod ranks;
 
-pub(super) use self::maps::MOST_BYTES as TABLE_BYTES;
+pub use self::maps::MOST_BYTES as TABLE_BYTES;
 use self::maps::{LEAF, Map, Maps};
-use super::ranks::{NodeId, Ranks};
-use crate::value_block::Run;
-use crate::{VectorPath, compiled};
+use self::ranks::{NodeId, Ranks};
+use crate::kit::layered::ValueSlice;
+use crate::kit::simd::VectorPath;
 
 /// Lists of words are this much longer than their nodes, so that any byte can index a leaf's.
 const WINDOW: usize = 256;
@@ -26,9 +28,9 @@ const BAND: u16 = u64::BITS as u16;
 
 /// The values that one move leads to from a slab.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Source<'a> {
+pub struct Source<'a> {
     pub node: NodeId,
-    pub values: Run<'a>,
+    pub values: ValueSlice<'a>,
     /// Whether the first is that of the empty set, to which no move leads.
     pub skips_first: bool,
 }
@@ -43,7 +45,7 @@ struct Group {
 
 /// One thread's tables and scratch space, for one poset.
 #[derive(Default)]
-pub(super) struct Kernel {
+pub struct Kernel {
     maps: Maps,
     spare: Vec<Vec<u64>>,
     /// The bit of each solved position's value.
@@ -70,8 +72,7 @@ impl Kernel {
         self.values.clear();
         self.values.resize(size, 0);
         self.bits.resize(self.bits.len().max(size + WINDOW), 0);
-        compiled::run(
-            path,
+        path.compiled(
             #[inline(always)]
             || {
                 let mut base = 0;
@@ -212,7 +213,7 @@ fn insert(words: &mut [u64], sources: &[Source], base: u16) {
 #[inline(always)]
 fn insert_one(words: &mut [u64], source: &Source, base: u16) {
     let first = usize::from(source.skips_first);
-    let Run { low, high } = source.values.part(first..source.values.low.len());
+    let ValueSlice { low, high } = source.values.part(first..source.values.low.len());
     let words = words[first..].iter_mut().zip(low);
     if let Some(high) = high {
         for ((word, &low), &high) in words.zip(high) {

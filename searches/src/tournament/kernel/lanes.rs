@@ -8,7 +8,8 @@
 
 use std::ops::{BitAnd, BitOr, Not, Shl};
 
-use super::Cycle;
+use super::RepeatingPart;
+use crate::kit::simd;
 use crate::tournament::rules::Class;
 
 /// The pairs that are played side by side: a few vectors, so that none waits on its last step.
@@ -23,7 +24,7 @@ const STRIDE: u16 = 16;
 
 /// The unsigned integer in one lane.
 pub trait Word:
-    Copy
+    simd::Word
     + Ord
     + From<u16>
     + Into<u64>
@@ -32,26 +33,11 @@ pub trait Word:
     + Not<Output = Self>
     + Shl<u32, Output = Self>
 {
-    const ZERO: Self;
-
-    /// The low bits of `value`.
-    fn truncate(value: u64) -> Self;
 }
 
-macro_rules! words {
-    ($($word:ty),*) => {$(
-        impl Word for $word {
-            const ZERO: Self = 0;
-
-            #[inline(always)]
-            fn truncate(value: u64) -> Self {
-                value as Self
-            }
-        }
-    )*};
-}
-
-words!(u16, u32, u64);
+impl Word for u16 {}
+impl Word for u32 {}
+impl Word for u64 {}
 
 /// Bit s - 1 of a set is the move s, and bit i of a state is the heap i + 1 below the next.
 #[derive(Clone, Copy)]
@@ -82,7 +68,7 @@ pub fn cycles<W: Word>(
     pairs: usize,
     sets: impl Fn(usize) -> (u64, u64),
     overshoot: bool,
-) -> Vec<Option<Cycle>> {
+) -> Vec<Option<RepeatingPart>> {
     // Heap 0 is P. A move below zero wins with overshoot, and without is as good as none.
     let start = [if overshoot { !W::ZERO } else { W::from(1) }; BATCH];
     let fresh = Batch { left: start, right: start, left_loses: start, right_loses: start };
@@ -90,7 +76,8 @@ pub fn cycles<W: Word>(
     for (number, batch) in batches.iter_mut().enumerate() {
         for (lane, pair) in (number * BATCH..pairs).take(BATCH).enumerate() {
             let (left, right) = sets(pair);
-            (batch.left[lane], batch.right[lane]) = (W::truncate(left), W::truncate(right));
+            (batch.left[lane], batch.right[lane]) =
+                (W::truncate(left.into()), W::truncate(right.into()));
         }
         batch.open();
     }
@@ -112,7 +99,7 @@ pub fn cycles<W: Word>(
             for (lane, &pair) in live[number * BATCH..].iter().take(BATCH).enumerate() {
                 let period = round.period[lane].into();
                 let class = classes[usize::from(round.kind[lane]) % classes.len()];
-                cycles[pair as usize] = class.map(|class| Cycle { period, class });
+                cycles[pair as usize] = class.map(|class| RepeatingPart { period, class });
             }
             let mut open = 0;
             for lane in 0..BATCH {

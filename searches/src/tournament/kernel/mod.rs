@@ -5,8 +5,13 @@
 //! can run out of steps. All three are exact, and the first two settle only pairs that a walk of
 //! [`QUICK_STEPS`] would, so whether a pair is resolved does not depend on who played it.
 
+pub mod graph;
+pub mod grid;
 mod lanes;
+pub mod predictors;
+pub mod roster;
 mod sieve;
+pub mod tile;
 mod walk;
 
 use std::task::Poll;
@@ -14,16 +19,16 @@ use std::task::Poll;
 use nimgrid_shared::{SearchError, Unit};
 use serde::{Deserialize, Serialize};
 
+use self::grid::{Pair, Place};
+use self::roster::Roster;
 use self::sieve::Sieve;
+use self::tile::{Cell, Draw, Tile, cells};
 pub use self::walk::{CycleWalk, PreperiodWalk};
-use super::dispatch;
-use super::grid::{Pair, Place};
-use super::line::Line;
-use super::roster::Roster;
 use super::rules::{Class, Rules};
-use super::tile::{Cell, Draw, Tile, cells};
-use crate::stored::{offer_checkpoint, resume};
-use crate::{MoveSet, VectorPath, compiled};
+use crate::kit::MoveSet;
+use crate::kit::simd::Bits512;
+use crate::kit::simd::VectorPath;
+use crate::kit::stored::{offer_checkpoint, resume};
 
 /// The largest move that the sieve and the lanes take.
 pub const QUICK_MOVE_LIMIT: u32 = 64;
@@ -32,7 +37,7 @@ const QUICK_STEPS: u64 = 1 << 15;
 
 /// The repeating part of a pair's outcomes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Cycle {
+pub struct RepeatingPart {
     /// Its least period.
     pub period: u64,
     pub class: Class,
@@ -58,7 +63,7 @@ pub struct Played {
 /// The checkpoint of a tile. The rest of its work is quick to do again.
 #[derive(Default, Serialize, Deserialize)]
 struct Walks {
-    finished: Vec<Option<Cycle>>,
+    finished: Vec<Option<RepeatingPart>>,
     current: Option<CycleWalk>,
 }
 
@@ -111,14 +116,12 @@ impl Kernel<'_> {
     /// What the sieve proves in the first rows, and the pairs of the tile that are left, in order.
     fn sift(self, place: Place, rights: &[MoveSet]) -> (Played, Vec<Cell>) {
         let lefts = &self.roster.bands[place.left];
-        let proved =
-            dispatch::run_task(self.path, Sieve { lefts, rights, overshoot: self.overshoot });
-        compiled::run_counting(
-            self.path,
+        let proved = self.path.run(Sieve { lefts, rights, overshoot: self.overshoot });
+        self.path.counting(
             #[inline(always)]
             || {
                 let mut open = place.pairs();
-                let (mut right_wins, mut leaders) = (vec![Line::EMPTY; open.len()], Vec::new());
+                let (mut right_wins, mut leaders) = (vec![Bits512::EMPTY; open.len()], Vec::new());
                 let mut led = 0;
                 for (row, (proved, right)) in proved.iter().zip(rights).enumerate() {
                     let dominated = open[row] & (proved.left | proved.right);
@@ -140,13 +143,12 @@ impl Kernel<'_> {
         )
     }
 
-    fn run_lanes(self, place: Place, open: &[Cell]) -> Vec<Option<Cycle>> {
+    fn run_lanes(self, place: Place, open: &[Cell]) -> Vec<Option<RepeatingPart>> {
         let lefts = &self.roster.bits[place.grid.band(place.left)];
         let rights = &self.roster.bits[place.grid.band(place.right)];
         let sets = |index: usize| (lefts[open[index].column()], rights[open[index].row()]);
         let widest = open.last().map_or(0, |cell| rights[cell.row()].ilog2() + 1);
-        compiled::run(
-            self.path,
+        self.path.compiled(
             #[inline(always)]
             || match widest {
                 ..=16 => lanes::cycles::<u16>(open.len(), sets, self.overshoot),
@@ -161,7 +163,7 @@ impl Kernel<'_> {
         self,
         place: Place,
         open: &[Cell],
-        cycles: &mut [Option<Cycle>],
+        cycles: &mut [Option<RepeatingPart>],
         unit: &mut dyn Unit,
     ) -> Result<(), SearchError> {
         let rest: Vec<usize> = (0..open.len()).filter(|&index| cycles[index].is_none()).collect();
@@ -190,7 +192,7 @@ impl Kernel<'_> {
 
 impl Played {
     /// Enters the pairs that the sieve left open, which until now count as drawn.
-    fn add(&mut self, rights: &[MoveSet], open: &[Cell], cycles: &[Option<Cycle>]) {
+    fn add(&mut self, rights: &[MoveSet], open: &[Cell], cycles: &[Option<RepeatingPart>]) {
         let Self { tile, leaders } = self;
         let max_moves: Vec<u32> = rights.iter().map(MoveSet::max_move).collect();
         let mut lead = (0, 0);
@@ -198,7 +200,7 @@ impl Played {
         for (&cell, cycle) in open.iter().zip(cycles) {
             let (row, column) = (cell.row(), cell.column());
             match *cycle {
-                Some(Cycle { period: 1, class }) => {
+                Some(RepeatingPart { period: 1, class }) => {
                     tile.drawn[row].remove(column);
                     if class == Class::RightDominates {
                         tile.right_wins[row].insert(column);
@@ -206,7 +208,7 @@ impl Played {
                 }
                 _ => tile.draws.push(Draw::new(cell, cycle.map(|cycle| cycle.class))),
             }
-            if let Some(Cycle { period, .. }) = *cycle
+            if let Some(RepeatingPart { period, .. }) = *cycle
                 && (max_moves[row], period) > lead
             {
                 lead = (max_moves[row], period);

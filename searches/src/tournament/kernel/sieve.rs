@@ -6,10 +6,10 @@
 //! holds one heap on, and for ever: A dominates. Most pairs get there within a few times w heaps.
 
 use super::QUICK_MOVE_LIMIT;
-use crate::MoveSet;
-use crate::tournament::dispatch::{Task, Vector};
-use crate::tournament::line::Line;
-use crate::tournament::roster::Band;
+use super::roster::Band;
+use crate::kit::MoveSet;
+use crate::kit::simd::Bits512;
+use crate::kit::simd::{Isa, Register, Task};
 
 /// The place of heap 0 among the heaps, which start that far below zero.
 const ZERO: usize = QUICK_MOVE_LIMIT as usize;
@@ -29,8 +29,8 @@ pub struct Sieve<'a> {
 /// The pairs of one Right in which each player is proved to dominate. What it says of a Left with a
 /// larger move than all of Right's means nothing.
 pub struct Proved {
-    pub left: Line,
-    pub right: Line,
+    pub left: Bits512,
+    pub right: Bits512,
 }
 
 /// For each heap, the pairs in which each player loses moving first.
@@ -43,8 +43,8 @@ impl Task for Sieve<'_> {
     type Output = Vec<Proved>;
 
     #[inline(always)]
-    fn run<V: Vector>(self) -> Vec<Proved> {
-        let (none, all) = (V::from(Line::EMPTY), V::from(Line::FULL));
+    fn run<I: Isa>(self, _: I) -> Vec<Proved> {
+        let (none, all) = (I::Register::splat(0), I::Register::splat(!0));
         let mut holders = [none; ZERO];
         for (&s, &line) in self.lefts.moves.iter().zip(&self.lefts.holders) {
             if s <= QUICK_MOVE_LIMIT {
@@ -73,11 +73,11 @@ impl Task for Sieve<'_> {
     }
 }
 
-impl<V: Vector> Heaps<V> {
+impl<V: Register> Heaps<V> {
     /// Plays the heaps from 1, up to the place `end`. `holders[s - 1]` are the Lefts with the move s.
     #[inline(always)]
     fn play<const WIDTH: usize>(&mut self, holders: &[V; ZERO], right: &MoveSet, end: usize) {
-        let (none, all) = (V::from(Line::EMPTY), V::from(Line::FULL));
+        let (none, all) = (V::splat(0), V::splat(!0));
         let (small, large) =
             right.moves().split_at(right.moves().partition_point(|&t| (t as usize) < BLOCK));
         let mut has = [none; BLOCK];
@@ -124,7 +124,7 @@ impl<V: Vector> Heaps<V> {
 
     #[inline(always)]
     fn prove(&self, holders: &[V], right: &MoveSet, end: usize) -> Proved {
-        let (none, all) = (V::from(Line::EMPTY), V::from(Line::FULL));
+        let (none, all) = (V::splat(0), V::splat(!0));
         let (mut left_lost, mut right_lost) = (none, none);
         let (mut right_kept_losing, mut left_keeps_up) = (all, none);
         for (s, &holders) in (1..).zip(holders) {

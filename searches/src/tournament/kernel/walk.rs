@@ -9,8 +9,8 @@ use std::task::Poll;
 
 use serde::{Deserialize, Serialize};
 
-use super::Cycle;
-use crate::MoveSet;
+use super::RepeatingPart;
+use crate::kit::MoveSet;
 use crate::tournament::rules::{Class, Rules};
 
 /// An outcome is these two flags, for who loses moving first.
@@ -72,7 +72,7 @@ fn slice(rules: Rules<'_>) -> u64 {
     (1 << 16) / (4 + rules.left.moves().len() + rules.right.moves().len()) as u64 + 1
 }
 
-/// The search for a pair's [`Cycle`].
+/// The search for a pair's [`RepeatingPart`].
 #[derive(Serialize, Deserialize)]
 pub struct CycleWalk {
     window: Window,
@@ -99,7 +99,7 @@ impl CycleWalk {
     }
 
     /// Plays one slice. It ends with `None` if no window returns by the heap `max_steps`.
-    pub fn advance(&mut self, rules: Rules<'_>, max_steps: u64) -> Poll<Option<Cycle>> {
+    pub fn advance(&mut self, rules: Rules<'_>, max_steps: u64) -> Poll<Option<RepeatingPart>> {
         let Self { window, copy, hash, copy_hash, seen } = self;
         let width = rules.max_move();
         let oldest_weight = HASH_BASE.wrapping_pow(width);
@@ -112,7 +112,7 @@ impl CycleWalk {
             let period = window.heap - copy.heap;
             if hash == copy_hash && (0..width).all(|back| window.back(back) == copy.back(back)) {
                 let (has_l, has_r) = (*seen >> RIGHT_LOSES & 1 == 1, *seen >> LEFT_LOSES & 1 == 1);
-                return Poll::Ready(Some(Cycle {
+                return Poll::Ready(Some(RepeatingPart {
                     period,
                     class: Class::of(period == 1, has_l, has_r),
                 }));

@@ -2,22 +2,23 @@
 
 mod plain;
 
-use nimgrid_shared::{Inputs, Local, Row, SearchError, Unit};
+use nimgrid_shared::{Inputs, Local, PartSpec, Row, SearchError, Unit};
 use proptest::collection::{btree_set, vec};
 use proptest::prelude::*;
 
 use self::plain::Plain;
-use super::DEFAULT_MAX_STEPS;
-use super::findings::Findings;
-use super::grid::Grid;
-use super::plan::{Cache, RoundRobin};
-use super::players::{Listing, Players};
-use super::tables::{self, Finished};
-use super::tile::Tile;
-use crate::set_list::{ListedSet, SetList};
-use crate::testing::forced::{Forcible, solve_on};
-use crate::testing::seeded;
-use crate::{MoveSet, Span, VectorPath};
+use super::input::DEFAULT_MAX_STEPS;
+use super::kernel::grid::Grid;
+use super::parts::block::{pack, unpack};
+use super::parts::findings::Findings;
+use super::parts::players::{Listing, Players};
+use super::parts::{Cache, RoundRobin};
+use super::report::{Finished, tables};
+use crate::kit::input::set_list::{ListedSet, SetList};
+use crate::kit::simd::VectorPath;
+use crate::kit::testing::forced::{Forcible, solve_on};
+use crate::kit::testing::seeded;
+use crate::kit::{MoveSet, Span};
 
 impl Forcible for RoundRobin {
     type Choice = ();
@@ -45,7 +46,7 @@ fn check(part: RoundRobin, inputs: &Inputs) -> Row {
         let mut local = if index == 0 { Local::unruly(0) } else { Local::default() };
         local.add_inputs(inputs);
         let results = solve_on(&part, index, (), local);
-        let finished = Finished::open(part, &results).unwrap().unwrap();
+        let finished = Finished::open(&[PartSpec::of(&part).unwrap()], &results).unwrap().unwrap();
         for (expected, table) in &expected {
             let mut rows = Vec::new();
             let mut sink = |row| {
@@ -126,12 +127,12 @@ proptest! {
         let mut block: Vec<u8> = wins.iter().flat_map(|&row| u64::from(row).to_le_bytes()).collect();
         block.extend(gaps);
         block.truncate(cut);
-        if let Ok(tile) = Tile::unpack(place, &block) {
+        if let Ok(tile) = unpack(place, &block) {
             for (row, (wins, drawn)) in tile.right_wins.iter().zip(tile.drawn.clone()).enumerate() {
                 prop_assert!((*wins | drawn).bits().all(|column| place.pairs()[row].has(column)));
                 prop_assert_eq!((*wins & drawn).count(), 0);
             }
-            prop_assert_eq!(Tile::unpack(place, &tile.pack(place)).unwrap(), tile);
+            prop_assert_eq!(unpack(place, &pack(&tile, place)).unwrap(), tile);
         }
     }
 }

@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use nimgrid_shared::{Row, Value, row};
 
-use crate::MoveSet;
+use crate::kit::MoveSet;
+use crate::tournament::report::tables;
 use crate::tournament::rules::{Class, Outcome, Rules};
-use crate::tournament::tables;
 
 /// A pair's class, period and preperiod, unless it is unresolved.
 type Ending = Option<(Class, u64, u64)>;

@@ -1,0 +1,6 @@
+//! The tuned code: a numbering of positions, and three ways to solve a box.
+
+pub mod board;
+pub mod grundy;
+pub mod sieve;
+pub mod thin;

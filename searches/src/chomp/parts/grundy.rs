@@ -1,0 +1,232 @@
+//! The Grundy value of every position of a board.
+//!
+//! Workers share a board piece by piece. A piece reads one value for each of its positions and each
+//! bite in its top rows, which is too many when rows are long. So a thin board is one unit, which
+//! carries what the first row's bites reach from each length of that row to the next.
+
+use std::ops::Range;
+
+use nimgrid_shared::{Estimate, Results, SearchError, Unit};
+use serde::{Deserialize, Serialize};
+
+use super::findings::{Findings, Visit};
+use super::pieces::{Piece, Pieces};
+use super::stages::{Schedule, Stages, layers};
+use crate::chomp::kernel::board::{Board, BoardError, advance, shapes};
+use crate::chomp::kernel::grundy::Kernel;
+use crate::kit::Verdict;
+use crate::kit::layered::{Layer, Layered, LayeredTable, Place, ValueBlock, ValueSlice};
+use crate::kit::simd::VectorPath;
+use crate::kit::stored::{encode, resume};
+
+const MOST_POSITIONS: u64 = 1_000_000_000_000;
+const LARGEST_PIECE: u64 = 1 << 17;
+/// The most positions with one length of the first row, which are a block of a thin board.
+const LARGEST_THIN_PIECE: u64 = 1 << 24;
+const MOST_THIN_ROWS: u32 = 4;
+
+/// The Grundy values of a board.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Grundy {
+    pub board: Board,
+    /// The most positions in a piece, or nothing if the board is solved as a thin one.
+    pub piece: Option<u64>,
+}
+
+/// The positions in `board` with the longest first row.
+fn last_thin_piece(board: Board) -> u64 {
+    shapes(board.rows.saturating_sub(1), board.cols).unwrap_or(u64::MAX)
+}
+
+impl Grundy {
+    pub fn new(board: Board) -> Self {
+        let is_thin = board.rows <= MOST_THIN_ROWS && last_thin_piece(board) <= LARGEST_THIN_PIECE;
+        Self { board, piece: (!is_thin).then_some(LARGEST_PIECE) }
+    }
+
+    fn pieces(&self) -> Pieces {
+        match self.piece {
+            Some(size) => Pieces::of_size(self.board, size),
+            None => Pieces::by_first_row(self.board),
+        }
+    }
+
+    /// A position has fewer moves than squares, so its value is below this.
+    fn limit(&self) -> usize {
+        self.board.squares() as usize
+    }
+
+    /// The values of `range` in the block of a piece of `size` positions.
+    fn decode(
+        &self,
+        block: &[u8],
+        size: usize,
+        range: Range<usize>,
+    ) -> Result<Vec<u16>, SearchError> {
+        let values = ValueSlice::of_block(block, size)?.part(range).to_vec();
+        let greatest = values.iter().fold(0, |greatest, &value| value.max(greatest));
+        if usize::from(greatest) >= self.limit() {
+            return Err(SearchError::damaged("a block of Grundy values does not fit its piece"));
+        }
+        Ok(values)
+    }
+
+    fn solve_thin(&self, pieces: &Pieces, unit: &mut dyn Unit) -> Result<Findings, SearchError> {
+        let cols = self.board.cols;
+        let (published, mut findings): (u32, Findings) = resume(unit)?.unwrap_or_default();
+        let all = pieces.ranks.size(pieces.rows(), cols) as f64;
+        let mut kernel = Kernel::new(&pieces.ranks, pieces.rows() - 1, cols, self.limit());
+        for (length, piece) in (1..).zip(pieces.all().skip(1)) {
+            let values = if length <= published {
+                kernel.above.widen(&pieces.ranks, length);
+                let block = unit.blocks(&[piece.key])?.pop().unwrap_or_default();
+                self.decode(&block, piece.size, 0..piece.size)?
+            } else {
+                let values = kernel.solve(length, false);
+                publish(pieces, &piece, &values, &mut findings, unit)?;
+                values
+            };
+            kernel.above.insert(values.into_iter());
+            if unit.checkpoint_due()? && published < length && length < cols {
+                let done = (piece.key + piece.size as u64) as f64;
+                unit.checkpoint(encode(&(length, &findings))?, done / all)?;
+            }
+        }
+        Ok(findings)
+    }
+}
+
+impl LayeredTable<Grundy> {
+    /// Visits every position in lexicographic order.
+    pub fn each(&self, results: &dyn Results, visit: &mut Visit) -> Result<(), SearchError> {
+        let pieces = self.pieces();
+        let mut shape = vec![0; pieces.rows()];
+        for piece in pieces.all() {
+            // The empty board is no position.
+            let range = usize::from(piece.key == 0)..piece.size;
+            if !range.is_empty() {
+                let block = results.block(self, piece.key)?;
+                for value in self.decode(&block, piece.size, range)? {
+                    advance(&mut shape);
+                    visit(&shape, Verdict::value(value.into()))?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The verdict on each of some shapes.
+    pub fn look_up(
+        &self,
+        results: &dyn Results,
+        shapes: &[&[u32]],
+    ) -> Result<Vec<Verdict>, SearchError> {
+        let pieces = self.pieces();
+        let places = shapes.iter().map(|shape| pieces.place(shape));
+        self.read(results, places, |block, Place { size, index, .. }| {
+            let values = self.decode(block, size, index..index + 1)?;
+            Ok(Verdict::value(values[0].into()))
+        })
+    }
+}
+
+/// Publishes the values of a piece, and adds what they show to `findings`.
+fn publish(
+    pieces: &Pieces,
+    piece: &Piece,
+    values: &[u16],
+    findings: &mut Findings,
+    unit: &mut dyn Unit,
+) -> Result<(), SearchError> {
+    let positions = &values[usize::from(piece.key == 0)..];
+    findings.p_positions = findings
+        .p_positions
+        .saturating_add(positions.iter().filter(|&&value| value == 0).count() as u64);
+    pieces.each_bitten_rectangle(piece, |shape, index| {
+        findings.note_rectangle(shape, values[index]);
+        if values[index] == 0 {
+            findings.note_opening(shape);
+        }
+    });
+    let mut block = ValueBlock::new(values.len());
+    block.extend(values);
+    unit.publish(piece.key, block.finish())
+}
+
+impl Layered for Grundy {
+    const KIND: &'static str = "chomp/grundy";
+
+    type Findings = Findings;
+    type State = Stages;
+    type Summary = Findings;
+    type Layout = Schedule;
+    type Scratch = ();
+
+    fn estimate(&self) -> Result<Estimate, SearchError> {
+        let board = self.board;
+        let positions = board.positions()?;
+        if positions > MOST_POSITIONS {
+            return Err(BoardError::TooLargeForGrundy(board).into());
+        }
+        if board.squares() > 1 << 16 {
+            return Err(BoardError::ValuesTooLarge(board).into());
+        }
+        let set_bytes = 8 * (board.squares() / 64 + 1);
+        let disk = if board.squares() > 400 { positions + positions / 2 } else { positions };
+        let (least_memory, held, nanoseconds) = if let Some(piece) = self.piece {
+            let list = Pieces::list_bytes(board, piece, LARGEST_PIECE)?;
+            let list = list.ok_or(BoardError::TooLargeForGrundy(board))?;
+            let memory = 3 * piece * set_bytes + list;
+            (memory, disk, 20.0 + 0.2 * board.squares() as f64)
+        } else if last_thin_piece(board) <= LARGEST_THIN_PIECE && board == board.lying() {
+            (last_thin_piece(board) * (set_bytes + 12) * 21 / 20, 0, 30.0 + set_bytes as f64 / 16.0)
+        } else {
+            return Err(BoardError::BadSplit(board).into());
+        };
+        let least_memory = least_memory + (16 << 20);
+        Ok(Estimate {
+            size: positions.into(),
+            seconds: positions as f64 * nanoseconds * 1e-9,
+            memory: least_memory + held,
+            least_memory,
+            disk,
+        })
+    }
+
+    fn lay_out(&self) -> Result<Schedule, SearchError> {
+        Ok(Schedule::new(self.pieces()))
+    }
+
+    fn layers(&self, _: Option<&Schedule>) -> Vec<Layer> {
+        layers(if self.piece.is_some() { self.pieces().stages() } else { vec![1] })
+    }
+
+    fn solve(
+        &self,
+        schedule: &Schedule,
+        number: u64,
+        _: (VectorPath, &mut ()),
+        unit: &mut dyn Unit,
+    ) -> Result<Findings, SearchError> {
+        let pieces = &schedule.pieces;
+        if self.piece.is_none() {
+            return self.solve_thin(pieces, unit);
+        }
+        let piece = schedule.piece(number)?;
+        let mut kernel = Kernel::new(&pieces.ranks, piece.rows, piece.width, self.limit());
+        pieces.each_source(&piece, 2 * LARGEST_PIECE, unit, |source, block| {
+            let values = self.decode(block, source.size, source.range.clone())?;
+            kernel.above.widen(&pieces.ranks, source.width);
+            kernel.above.insert(values.into_iter());
+            Ok(())
+        })?;
+        let mut findings = Findings::default();
+        publish(pieces, &piece, &kernel.solve(piece.width, piece.key == 0), &mut findings, unit)?;
+        Ok(findings)
+    }
+
+    fn merge(findings: &mut Findings, other: Findings) {
+        findings.merge(other);
+    }
+}

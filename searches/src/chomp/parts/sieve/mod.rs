@@ -1,0 +1,147 @@
+//! The outcomes of any board, shared among workers piece by piece. Only P-positions are kept.
+
+mod block;
+mod piece;
+#[cfg(test)]
+mod tests;
+
+use nimgrid_shared::{Estimate, Results, SearchError, Unit};
+use serde::{Deserialize, Serialize};
+
+use self::block::PList;
+use self::piece::SolvePiece;
+use super::findings::{Findings, Visit};
+use super::pieces::Pieces;
+use super::stages::{Schedule, Stages, layers};
+use crate::chomp::kernel::board::{Board, BoardError};
+use crate::chomp::kernel::sieve::{Leaf, Scratch, leaves};
+use crate::kit::Verdict;
+use crate::kit::layered::{Layer, Layered, LayeredTable, Place};
+use crate::kit::simd::{BITS, VectorPath};
+
+const LARGEST_PIECE: u64 = 1 << 24;
+/// A generous size in bytes: about one position in 200 is a P-position.
+const LARGEST_BLOCK: u64 = LARGEST_PIECE / 32;
+
+/// The blocks of a stage this short are fetched in one round trip, not a few by each later unit.
+const SHORT_STAGE: u64 = 64;
+
+/// The P-positions of a board.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Sieve {
+    pub board: Board,
+    /// The most positions in a piece.
+    pub piece: u64,
+}
+
+impl Sieve {
+    /// Larger pieces read fewer blocks, and smaller ones keep more workers busy.
+    pub fn new(board: Board) -> Result<Self, BoardError> {
+        Ok(Self { board, piece: (board.positions()? / 120).clamp(1 << 20, LARGEST_PIECE) })
+    }
+
+    fn pieces(&self) -> Pieces {
+        Pieces::of_size(self.board, self.piece)
+    }
+
+    fn lay_out_with(&self, leaf_size: usize) -> (Schedule, Vec<Leaf>) {
+        let pieces = self.pieces();
+        let leaves = leaves(&pieces.ranks, pieces.rows(), leaf_size);
+        (Schedule::new(pieces), leaves)
+    }
+}
+
+impl LayeredTable<Sieve> {
+    /// Visits the P-positions in lexicographic order.
+    pub fn each(&self, results: &dyn Results, visit: &mut Visit) -> Result<(), SearchError> {
+        let pieces = self.pieces();
+        for piece in pieces.all() {
+            let mut ranks = Vec::new();
+            PList::new(&results.block(self, piece.key)?, piece.size)?
+                .each(0..piece.size, |index| ranks.push(piece.key + index as u64))?;
+            ranks.sort_unstable();
+            for rank in ranks {
+                visit(&pieces.ranks.shape(pieces.rows(), rank), Verdict::outcome(true))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The verdict on each of some shapes.
+    pub fn look_up(
+        &self,
+        results: &dyn Results,
+        shapes: &[&[u32]],
+    ) -> Result<Vec<Verdict>, SearchError> {
+        let pieces = self.pieces();
+        let places = shapes.iter().map(|shape| pieces.place(shape));
+        self.read(results, places, |block, Place { size, index, .. }| {
+            let mut lost = false;
+            PList::new(block, size)?.each(index..index + 1, |_| lost = true)?;
+            Ok(Verdict::outcome(lost))
+        })
+    }
+}
+
+impl Layered for Sieve {
+    const KIND: &'static str = "chomp/sieve";
+
+    type Findings = Findings;
+    type State = Stages;
+    type Summary = Findings;
+    type Layout = (Schedule, Vec<Leaf>);
+    type Scratch = Scratch;
+
+    fn estimate(&self) -> Result<Estimate, SearchError> {
+        let positions = self.board.positions()?;
+        let list = Pieces::list_bytes(self.board, self.piece, LARGEST_PIECE)?;
+        let list = list.ok_or(BoardError::TooLarge(self.board))?;
+        let size = positions as f64;
+        let disk = (2.0 * size * self.board.rough_p_share()) as u64;
+        let least_memory = (16 << 20) + self.piece + list;
+        Ok(Estimate {
+            size: positions.into(),
+            seconds: size * 0.33e-9 * (size / 6e8).max(1.0).powf(0.1) + disk as f64 * 8e-9,
+            memory: least_memory + disk,
+            least_memory,
+            disk,
+        })
+    }
+
+    fn lay_out(&self) -> Result<Self::Layout, SearchError> {
+        Ok(self.lay_out_with(BITS))
+    }
+
+    fn layers(&self, _: Option<&Self::Layout>) -> Vec<Layer> {
+        layers(self.pieces().stages())
+    }
+
+    fn solve(
+        &self,
+        (schedule, leaves): &Self::Layout,
+        number: u64,
+        (path, scratch): (VectorPath, &mut Scratch),
+        unit: &mut dyn Unit,
+    ) -> Result<Findings, SearchError> {
+        let (pieces, piece) = (&schedule.pieces, schedule.piece(number)?);
+        let previous = schedule.previous(number);
+        if previous.len() as u64 <= SHORT_STAGE.min(unit.memory() / 8 / LARGEST_BLOCK) {
+            unit.blocks(&previous.collect::<Vec<_>>())?;
+        }
+        path.run(SolvePiece { pieces, leaves, piece: &piece, scratch, unit })?;
+        let found = &scratch.found;
+        unit.publish(piece.key, block::encode(piece.size, found))?;
+        let mut findings = Findings { p_positions: found.len() as u64, ..Findings::default() };
+        pieces.each_bitten_rectangle(&piece, |shape, index| {
+            if found.binary_search(&(index as u32)).is_ok() {
+                findings.note_opening(shape);
+            }
+        });
+        Ok(findings)
+    }
+
+    fn merge(findings: &mut Findings, other: Findings) {
+        findings.merge(other);
+    }
+}

@@ -1,0 +1,53 @@
+//! The sieve on every vector path, with leaves of any size.
+
+use proptest::prelude::*;
+
+use super::*;
+use crate::chomp::parts::Method;
+use crate::chomp::tests::{check, on_every_path, small_boards};
+use crate::kit::testing::forced::Forcible;
+use crate::kit::testing::seeded;
+
+impl Forcible for LayeredTable<Sieve> {
+    /// The most shapes in a leaf.
+    type Choice = usize;
+
+    fn solve_with(
+        &self,
+        (path, leaf_size): (VectorPath, usize),
+        stages: &Stages,
+        index: u64,
+        cache: &Self::Cache,
+        unit: &mut dyn Unit,
+    ) -> Result<Findings, SearchError> {
+        cache.0.get(unit, |_| Ok(self.lay_out_with(leaf_size)))?;
+        self.solve_on(path, stages, index, cache, unit)
+    }
+}
+
+fn solve(sieve: &LayeredTable<Sieve>, leaf_size: usize) -> Box<dyn Results> {
+    Box::new(on_every_path(sieve, leaf_size, |_| {
+        sieve.pieces().all().map(|piece| piece.key).collect()
+    }))
+}
+
+proptest! {
+    #![proptest_config(seeded(1974, 60))]
+
+    #[test]
+    fn the_sieve_follows_the_rules(
+        board in small_boards(7),
+        piece in prop_oneof![1..20_u64, 20..4000_u64],
+        leaf_size in prop_oneof![1..20_usize, 20..=BITS, Just(BITS)],
+    ) {
+        let sieve = LayeredTable(Sieve { board, piece });
+        check(&Method::Sieve(sieve.clone()), &*solve(&sieve, leaf_size));
+    }
+}
+
+#[test]
+fn paths_and_leaves_agree_on_pieces_of_many_masks() {
+    let sieve = LayeredTable(Sieve { board: Board { rows: 10, cols: 13 }, piece: 150_000 });
+    let findings = |leaf_size| solve(&sieve, leaf_size).answer(&sieve).unwrap().unwrap();
+    assert_eq!(findings(BITS), findings(3));
+}

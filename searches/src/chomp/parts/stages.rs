@@ -1,0 +1,85 @@
+//! The order in which the pieces of a board are solved, and how its progress is stored.
+
+use std::cmp::Reverse;
+
+use nimgrid_shared::SearchError;
+use serde::{Deserialize, Serialize};
+
+use super::findings::Findings;
+use super::pieces::{Piece, Pieces};
+use crate::kit::layered::{Layer, Progress, Report};
+
+/// The pieces of a board by number: stage by stage, and in each the largest first.
+pub struct Schedule {
+    pub pieces: Pieces,
+    /// The stage, size and key of each.
+    order: Vec<(usize, Reverse<usize>, u64)>,
+}
+
+impl Schedule {
+    pub fn new(pieces: Pieces) -> Self {
+        let mut order = Vec::new();
+        pieces.each_with_stage(|stage, key, size| order.push((stage, Reverse(size), key)));
+        order.sort_unstable();
+        Self { pieces, order }
+    }
+
+    pub fn piece(&self, number: u64) -> Result<Piece, SearchError> {
+        let piece = self.order.get(number as usize).map(|&(.., key)| self.pieces.holding(key));
+        piece.ok_or_else(|| SearchError::damaged("the board has no such piece"))
+    }
+
+    /// The keys of the stage before that of a piece which exists.
+    pub fn previous(&self, number: u64) -> impl ExactSizeIterator<Item = u64> {
+        let start = |stage| self.order.partition_point(|piece| piece.0 < stage);
+        let stage = self.order[number as usize].0;
+        self.order[start(stage.saturating_sub(1))..start(stage)].iter().map(|&(.., key)| key)
+    }
+}
+
+/// The layers that have these numbers of pieces.
+pub fn layers(units: Vec<u64>) -> Vec<Layer> {
+    let mut pieces = 0_u64;
+    let layer = |units| {
+        pieces = pieces.saturating_add(units);
+        Layer { pieces, work: pieces }
+    };
+    units.into_iter().map(layer).collect()
+}
+
+/// A [`Progress`] as Chomp's kinds store it. Of a [`Report`] they store only the findings.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Stages {
+    current: usize,
+    units: Vec<u64>,
+    findings: Findings,
+}
+
+impl From<Stages> for Progress<Findings> {
+    fn from(Stages { current, units, findings }: Stages) -> Self {
+        let layers = layers(units);
+        let solved = layers.iter().take(current).next_back().map_or(0, |layer| layer.pieces);
+        Self { solved, known: Report { findings, layers } }
+    }
+}
+
+impl From<Progress<Findings>> for Stages {
+    fn from(Progress { solved, known: Report { findings, layers } }: Progress<Findings>) -> Self {
+        let mut before = 0;
+        let units = |layer: &Layer| layer.pieces - std::mem::replace(&mut before, layer.pieces);
+        let current = layers.partition_point(|layer| layer.pieces <= solved);
+        Self { current, units: layers.iter().map(units).collect(), findings }
+    }
+}
+
+impl From<Findings> for Report<Findings> {
+    fn from(findings: Findings) -> Self {
+        Self { findings, layers: Vec::new() }
+    }
+}
+
+impl From<Report<Findings>> for Findings {
+    fn from(report: Report<Findings>) -> Self {
+        report.findings
+    }
+}

@@ -1,0 +1,12 @@
+//! The tuned code. `paths` solves first-cycle games and draw lengths, and `mean_payoff` and
+//! `retrograde` the other games. A `solution` is that of any of them.
+
+pub mod mean_payoff;
+pub mod paths;
+pub mod retrograde;
+pub mod solution;
+
+use nimgrid_shared::SearchError;
+
+/// Fails if the work is not wanted any more.
+pub type Poll<'a> = &'a mut dyn FnMut() -> Result<(), SearchError>;

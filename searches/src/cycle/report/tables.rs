@@ -1,0 +1,205 @@
+//! The tables of a job on graphs.
+
+use nimgrid_shared::{ColumnKind, RowSink, SearchError, Table, Value, row};
+
+use crate::cycle::kernel::solution::{GameKind, Solution};
+use crate::cycle::parts::family::Graphs;
+use crate::cycle::parts::statistics::Statistics;
+use crate::cycle::rules::arena::Arena;
+use crate::cycle::rules::graph::Graph;
+use crate::cycle::rules::value::{Fraction, Payoff, Player};
+
+/// An example with more edges than this is named but not written out.
+const LISTED_EDGES: usize = 200;
+
+const PLACE: [(&str, &str); 3] = [
+    ("instance", "the graph: its file, its digraph6 code and weights, or its number"),
+    ("vertex", "where the token is"),
+    ("to_move", "max or min"),
+];
+
+fn table(name: &str, columns: &[(&str, &str)]) -> Table {
+    let payoffs = ["value", "max_potential", "min_potential", "first_cycle", "mean_payoff"];
+    Table::new(name, columns)
+        .with_kind(ColumnKind::Name, &["instance", "first", "vertex", "move"])
+        .with_kind(ColumnKind::Fraction, &payoffs)
+}
+
+pub fn values(game: GameKind, draw_length: bool) -> Table {
+    let mut columns = PLACE.to_vec();
+    columns.push(match game {
+        GameKind::Repetition => ("value", "win, loss or draw, for the player to move"),
+        _ => ("value", "what Max is paid; inf or -inf if a player can be left without a move"),
+    });
+    columns.push(("move", "the first best edge; #2 marks the second of parallel edges"));
+    if game == GameKind::FirstCycle {
+        columns
+            .extend([("line", "best play from the start"), ("cycle", "the cycle that it closes")]);
+    } else if game == GameKind::Repetition {
+        columns
+            .extend([("winner", "max or min"), ("distance", "the moves until the loser is stuck")]);
+    }
+    if draw_length {
+        columns.push((
+            "draw_length",
+            "at a drawn start, the moves in which Max forces a repetition or a win",
+        ));
+        columns.push(("line", "the play that takes that long"));
+    }
+    table("values", &columns)
+}
+
+pub fn potentials() -> Table {
+    let potentials = [
+        (
+            "max_potential",
+            "proves Max's strategy; for an infinite value, the distance to the dead end",
+        ),
+        ("min_potential", "the same for Min"),
+    ];
+    table("potentials", &[&PLACE[..], &potentials].concat())
+}
+
+pub fn spread() -> Table {
+    let columns = [
+        ("value", "a value at the start; empty for all those beyond the least 100,000"),
+        ("instances", "how many graphs have it"),
+        ("first", "the first of them"),
+    ];
+    table("spread", &columns)
+}
+
+pub fn disagreements() -> Table {
+    let columns = [
+        PLACE[0],
+        ("vertices", "how many it has"),
+        ("edges", "how many it has"),
+        ("first_cycle", "its first-cycle value"),
+        ("mean_payoff", "its mean payoff with turns alternating, which has another sign"),
+        ("graph", "its edges, as from, to and weight"),
+        ("out_of", "how many graphs of the family disagree"),
+    ];
+    table("disagreements", &columns)
+}
+
+pub fn value_rows(
+    graph: &Graph,
+    solution: &Solution,
+    draw_length: bool,
+    sink: &mut RowSink<'_>,
+) -> Result<(), SearchError> {
+    let arena = Arena::new(graph);
+    let start = arena.start();
+    let positions =
+        if let Solution::FirstCycle(_) = solution { start..start + 1 } else { arena.positions() };
+    let values: Vec<Value> = match solution {
+        Solution::MeanPayoff(proof) => {
+            proof.values.iter().map(|v| v.over(graph.denominator).into()).collect()
+        }
+        _ => Vec::new(),
+    };
+    for position in positions {
+        let (vertex, (mover, edge)) =
+            (arena.vertex(position), solution.best_move(&arena, position));
+        let name = graph.name(vertex).into_owned();
+        let step = edge.map(|edge| [&name, " -> ", &graph.step_name(vertex, edge)].concat());
+        let row = |value: Value| row![&*graph.label, name, mover.name(), value, step];
+        sink(match solution {
+            Solution::FirstCycle(_) => {
+                let play = solution.play(graph);
+                [
+                    row(solution.value(graph).into()),
+                    row![play.line_name(graph), play.cycle_name(graph)],
+                ]
+                .concat()
+            }
+            Solution::MeanPayoff(proof) => row(values[proof.ranks[position] as usize].clone()),
+            Solution::Repetition { wins, draw } => {
+                let win = wins[position];
+                let mut row = row(outcome(win.map(|win| win.winner), mover).into());
+                row.extend(row![win.map(|win| win.winner.name()), win.map(|win| win.distance)]);
+                if draw_length {
+                    let line = draw.as_ref().filter(|_| position == start);
+                    row.extend(row![
+                        line.map(|l| l.edges.len()),
+                        line.map(|l| graph.path_name(vertex, &l.edges))
+                    ]);
+                }
+                row
+            }
+        })?;
+    }
+    Ok(())
+}
+
+pub fn outcome(winner: Option<Player>, mover: Player) -> &'static str {
+    winner.map_or("draw", |winner| if winner == mover { "win" } else { "loss" })
+}
+
+pub fn potential_rows(
+    graph: &Graph,
+    solution: &Solution,
+    sink: &mut RowSink<'_>,
+) -> Result<(), SearchError> {
+    let (arena, Solution::MeanPayoff(proof)) = (Arena::new(graph), solution) else { return Ok(()) };
+    arena.positions().try_for_each(|position| {
+        let [max, min] = [Player::Max, Player::Min].map(|player| {
+            let potential = proof.potentials(player)[position];
+            match proof.value(position) {
+                Payoff::Finite(mean) => {
+                    Payoff::Finite(Fraction::new(potential, *mean.denom())).over(graph.denominator)
+                }
+                _ => Payoff::whole(potential),
+            }
+        });
+        let vertex = graph.name(arena.vertex(position)).into_owned();
+        sink(row![&*graph.label, vertex, arena.mover(position).name(), max, min])
+    })
+}
+
+pub fn spread_rows(
+    game: GameKind,
+    statistics: &Statistics,
+    graphs: &Graphs,
+    mut unlisted: u64,
+    sink: &mut RowSink<'_>,
+) -> Result<(), SearchError> {
+    for (&value, &(instances, first)) in &statistics.spread {
+        let shown = match (game, value) {
+            (GameKind::Repetition, Payoff::MaxIsStuck) => "min wins".into(),
+            (GameKind::Repetition, Payoff::MinIsStuck) => "max wins".into(),
+            (GameKind::Repetition, _) => "draw".into(),
+            _ => Value::from(value),
+        };
+        sink(row![shown, instances, graphs.get(first)?.label])?;
+        unlisted = unlisted.saturating_sub(instances);
+    }
+    if unlisted > 0 { sink(row![Value::Null, unlisted, Value::Null]) } else { Ok(()) }
+}
+
+pub fn disagreement_rows(
+    statistics: &Statistics,
+    graphs: &Graphs,
+    sink: &mut RowSink<'_>,
+) -> Result<(), SearchError> {
+    statistics.examples.iter().try_for_each(|example| {
+        let graph = graphs.get(example.instance)?;
+        let edges =
+            (0..graph.vertices()).flat_map(|v| graph.edges_from(v).map(move |edge| (v, edge)));
+        let edges = edges.map(|(v, e)| {
+            format!("{} {} {}", graph.name(v), graph.name(graph.target(e)), graph.weight(e))
+        });
+        let listed =
+            (graph.targets.len() <= LISTED_EDGES).then(|| edges.collect::<Vec<_>>().join("; "));
+        let (first_cycle, mean_payoff) = (example.first_cycle, example.mean_payoff);
+        sink(row![
+            &*graph.label,
+            example.vertices,
+            example.edges,
+            first_cycle,
+            mean_payoff,
+            listed,
+            statistics.disagreeing
+        ])
+    })
+}

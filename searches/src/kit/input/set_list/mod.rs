@@ -1,0 +1,103 @@
+//! Lists of sets, from a file or from a family such as `{s,4s,12s+1}`.
+//!
+//! A list is read once, on the user's machine, and travels with its job as an [`EncodedList`].
+
+mod encoding;
+mod expression;
+mod family;
+mod file;
+mod parser;
+mod plain;
+#[cfg(test)]
+mod tests;
+
+use std::path::PathBuf;
+
+use nimgrid_shared::SearchError;
+
+pub(crate) use self::encoding::EncodedList;
+use self::family::Parameter;
+use crate::kit::MoveSet;
+
+/// The flags that list sets.
+#[derive(Debug, Default, clap::Args)]
+#[command(about = None, long_about = None)]
+pub(crate) struct SetListOptions {
+    /// A file of sets, or - for standard input: one to a line, a CSV with a moves column, or JSON
+    #[arg(long, value_name = "FILE", conflicts_with = "family")]
+    sets: Option<PathBuf>,
+
+    /// A set whose moves are formulas in some parameters, such as '{s,4s,12s+1,16s+1}'
+    #[arg(long, value_name = "SET", allow_hyphen_values = true)]
+    family: Option<String>,
+
+    /// A parameter of the family and its range, such as s=1..30. Give one for each parameter
+    #[arg(long, value_name = "NAME=A..B", value_delimiter = ',')]
+    param: Vec<Parameter>,
+
+    /// Keep the family's sets whose parameters pass a test, such as 'a<b and gcd(a,b)=1'
+    #[arg(long = "where", value_name = "TEST")]
+    #[arg(allow_hyphen_values = true)]
+    filter: Option<String>,
+}
+
+impl SetListOptions {
+    /// The list that the flags give, if they give one.
+    pub fn read(&self) -> Result<Option<SetList>, SearchError> {
+        match (&self.sets, &self.family) {
+            (_, None) if !self.param.is_empty() || self.filter.is_some() => {
+                Err(SearchError::bad_input(NoFamily))
+            }
+            (Some(path), _) => file::read(path).map(Some).map_err(SearchError::bad_input),
+            (_, Some(formulas)) => family::expand(formulas, &self.param, self.filter.as_deref())
+                .map(Some)
+                .map_err(SearchError::bad_input),
+            (None, None) => Ok(None),
+        }
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("--param and --where belong to a --family; give one, or leave them out")]
+struct NoFamily;
+
+/// One or more sets, in the order given. A set may come more than once.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct SetList {
+    /// The names of a family's parameters. A file has none.
+    pub parameters: Vec<String>,
+    pub sets: Vec<ListedSet>,
+    /// How many moves the sets have in all.
+    moves: usize,
+}
+
+/// A member of a [`SetList`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct ListedSet {
+    pub moves: MoveSet,
+    /// The value of each of the list's parameters.
+    pub values: Vec<u32>,
+}
+
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+#[error(
+    "a list holds at most {} sets, with {} moves in all; split it over several jobs",
+    SetList::SET_LIMIT,
+    SetList::MOVES_LIMIT
+)]
+struct TooLong;
+
+impl SetList {
+    /// The most sets. With the other limits, this keeps an encoded list within one input.
+    pub const SET_LIMIT: usize = 1_000_000;
+    const MOVES_LIMIT: usize = 8_000_000;
+
+    fn push(&mut self, moves: MoveSet, values: Vec<u32>) -> Result<(), TooLong> {
+        self.moves += moves.moves().len();
+        if self.sets.len() == Self::SET_LIMIT || self.moves > Self::MOVES_LIMIT {
+            return Err(TooLong);
+        }
+        self.sets.push(ListedSet { moves, values });
+        Ok(())
+    }
+}

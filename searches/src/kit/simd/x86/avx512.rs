@@ -1,0 +1,169 @@
+//! AVX-512 vectors.
+
+use std::arch::asm;
+use std::arch::x86_64::*;
+
+use crate::kit::simd::{Bits512, Isa, Lanes, Register};
+
+isa! {
+    Avx512 with "avx2,bmi1,bmi2,lzcnt,popcnt", "avx512f,avx512bw,avx512cd,avx512dq,avx512vl";
+    Zmm([__m512i; 1]):
+        BitAnd bitand _mm512_and_si512, BitOr bitor _mm512_or_si512, BitXor bitxor _mm512_xor_si512
+}
+
+/// Calls `work` compiled for AVX-512 with its further instructions that count bits.
+#[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
+#[target_feature(enable = "avx512f,avx512bw,avx512cd,avx512dq,avx512vl,avx512vpopcntdq")]
+pub fn counting<T>(work: impl FnOnce() -> T) -> T {
+    work()
+}
+
+impl Register for Zmm {
+    inline_always! {
+        fn funnel(self, next: Self, shift: usize) -> Self {
+            let low = U64x8(self.0[0]).shr(U64x8::splat(shift as u64));
+            Self([low.or(U64x8(next.0[0]).shl(U64x8::splat(64 - shift as u64))).0])
+        }
+        fn open_words(self) -> u8 {
+            intrinsics!(_mm512_cmpneq_epi64_mask(self.0[0], _mm512_set1_epi64(-1)))
+        }
+        fn first_clear(self) -> usize {
+            let ([words], open) = (self.0, self.open_words());
+            let packed = intrinsics!(_mm512_mask_compress_epi64(words, open, words));
+            let word = intrinsics!(_mm_cvtsi128_si64(_mm512_castsi512_si128(packed)));
+            (u32::from(open).trailing_zeros() * 64 + word.trailing_ones()) as usize
+        }
+    }
+}
+
+/// Hides where `counts` came from. Shifts already give zero for a count of the whole width, but a
+/// compiler that sees a count of leading zeros tests for that case with three more instructions.
+#[inline]
+#[target_feature(enable = "avx512f")]
+fn opaque(mut counts: __m512i) -> __m512i {
+    // SAFETY: the assembly is only a comment.
+    unsafe {
+        asm!("/* {0} */", inout(zmm_reg) counts, options(pure, nomem, nostack, preserves_flags))
+    };
+    counts
+}
+
+#[derive(Clone, Copy)]
+pub struct U32x16(__m512i);
+
+impl Lanes for U32x16 {
+    type Word = u32;
+    type Mask = __mmask16;
+    type Order = __m512i;
+
+    const LANES: usize = 16;
+
+    whole_vector!(
+        _mm512_loadu_si512,
+        _mm512_storeu_si512,
+        _mm512_and_si512,
+        _mm512_or_si512,
+        _mm512_xor_si512
+    );
+
+    inline_always! {
+        fn splat(word: u32) -> Self { Self(intrinsics!(_mm512_set1_epi32(word as i32))) }
+        fn add(self, other: Self) -> Self { Self(intrinsics!(_mm512_add_epi32(self.0, other.0))) }
+        fn shl(self, counts: Self) -> Self {
+            Self(intrinsics!(_mm512_sllv_epi32(self.0, counts.0)))
+        }
+        fn shr(self, counts: Self) -> Self {
+            Self(intrinsics!(_mm512_srlv_epi32(self.0, counts.0)))
+        }
+        fn leading_zeros(self) -> Self { Self(intrinsics!(opaque(_mm512_lzcnt_epi32(self.0)))) }
+
+        fn disjoint(self, other: Self) -> __mmask16 {
+            intrinsics!(_mm512_testn_epi32_mask(self.0, other.0))
+        }
+        fn equals(self, other: Self) -> __mmask16 {
+            intrinsics!(_mm512_cmpeq_epi32_mask(self.0, other.0))
+        }
+        fn differs(self, other: Self, among: __mmask16) -> __mmask16 {
+            intrinsics!(_mm512_mask_cmpneq_epi32_mask(among, self.0, other.0))
+        }
+        fn exceeds(self, other: Self, among: __mmask16) -> __mmask16 {
+            intrinsics!(_mm512_mask_cmpgt_epi32_mask(among, self.0, other.0))
+        }
+        fn replace_where(self, mask: __mmask16, other: Self) -> Self {
+            Self(intrinsics!(_mm512_mask_mov_epi32(self.0, mask, other.0)))
+        }
+        fn bits(mask: __mmask16) -> u32 { mask.into() }
+
+        fn packing(bits: u32) -> __m512i {
+            let lanes = Self::load(&[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15]);
+            intrinsics!(_mm512_mask_compress_epi32(lanes.0, bits as __mmask16, lanes.0))
+        }
+        fn spreading(bits: u32) -> __m512i {
+            let lanes = Self::load(&[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15]);
+            intrinsics!(_mm512_mask_expand_epi32(lanes.0, bits as __mmask16, lanes.0))
+        }
+        fn rearrange(self, order: __m512i) -> Self {
+            Self(intrinsics!(_mm512_permutexvar_epi32(order, self.0)))
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct U64x8(__m512i);
+
+impl Lanes for U64x8 {
+    type Word = u64;
+    type Mask = __mmask8;
+    type Order = __m512i;
+
+    const LANES: usize = 8;
+
+    whole_vector!(
+        _mm512_loadu_si512,
+        _mm512_storeu_si512,
+        _mm512_and_si512,
+        _mm512_or_si512,
+        _mm512_xor_si512
+    );
+
+    inline_always! {
+        fn splat(word: u64) -> Self { Self(intrinsics!(_mm512_set1_epi64(word as i64))) }
+        fn add(self, other: Self) -> Self { Self(intrinsics!(_mm512_add_epi64(self.0, other.0))) }
+        fn shl(self, counts: Self) -> Self {
+            Self(intrinsics!(_mm512_sllv_epi64(self.0, counts.0)))
+        }
+        fn shr(self, counts: Self) -> Self {
+            Self(intrinsics!(_mm512_srlv_epi64(self.0, counts.0)))
+        }
+        fn leading_zeros(self) -> Self { Self(intrinsics!(opaque(_mm512_lzcnt_epi64(self.0)))) }
+
+        fn disjoint(self, other: Self) -> __mmask8 {
+            intrinsics!(_mm512_testn_epi64_mask(self.0, other.0))
+        }
+        fn equals(self, other: Self) -> __mmask8 {
+            intrinsics!(_mm512_cmpeq_epi64_mask(self.0, other.0))
+        }
+        fn differs(self, other: Self, among: __mmask8) -> __mmask8 {
+            intrinsics!(_mm512_mask_cmpneq_epi64_mask(among, self.0, other.0))
+        }
+        fn exceeds(self, other: Self, among: __mmask8) -> __mmask8 {
+            intrinsics!(_mm512_mask_cmpgt_epi64_mask(among, self.0, other.0))
+        }
+        fn replace_where(self, mask: __mmask8, other: Self) -> Self {
+            Self(intrinsics!(_mm512_mask_mov_epi64(self.0, mask, other.0)))
+        }
+        fn bits(mask: __mmask8) -> u32 { mask.into() }
+
+        fn packing(bits: u32) -> __m512i {
+            let lanes = Self::load(&[0, 1, 2, 3, 4, 5, 6, 7]);
+            intrinsics!(_mm512_mask_compress_epi64(lanes.0, bits as __mmask8, lanes.0))
+        }
+        fn spreading(bits: u32) -> __m512i {
+            let lanes = Self::load(&[0, 1, 2, 3, 4, 5, 6, 7]);
+            intrinsics!(_mm512_mask_expand_epi64(lanes.0, bits as __mmask8, lanes.0))
+        }
+        fn rearrange(self, order: __m512i) -> Self {
+            Self(intrinsics!(_mm512_permutexvar_epi64(order, self.0)))
+        }
+    }
+}

@@ -1,0 +1,149 @@
+//! Checking a finished part's records against the plain rules.
+
+use std::collections::BTreeMap;
+
+use nimgrid_shared::{Replay, Results, SearchError};
+
+use crate::kit::MoveSet;
+use crate::kit::replay::{Budget, has_cycle, judge};
+use crate::periods::kernel::period_finder::Periodicity;
+use crate::periods::kernel::sweep::census::Census;
+use crate::periods::parts::explore::{Best, Exploration};
+use crate::periods::parts::set_by_set::SetBySet;
+use crate::periods::parts::set_by_set::findings::Findings;
+use crate::periods::parts::sweep::Sweep;
+use crate::periods::rules::{Rules, Sequence};
+
+/// A step is one move tried from one heap.
+const STEPS: u64 = 400_000_000;
+const PERIODS: &str = "periods";
+const TOTALS: &str = "totals";
+
+pub fn sweep(
+    part: &Sweep,
+    census: &Census,
+    _: &dyn Results,
+    replay: &mut Replay,
+) -> Result<(), SearchError> {
+    let longest = census.leaders.first().map(|leader| leader.period);
+    totals(&census.histogram, 1 << (part.max_move - 1), longest, replay);
+    let leaders = census.leaders.iter().map(|leader| {
+        let moves = MoveSet::from_bits(leader.moves).map_err(SearchError::damaged)?;
+        if moves.max_move() != part.max_move {
+            return Err(stranger());
+        }
+        Ok((moves, Periodicity { period: leader.period, preperiod: leader.preperiod }))
+    });
+    cycles(leaders, Sequence::Outcome, false, replay)
+}
+
+pub fn set_by_set(
+    part: &SetBySet,
+    found: &Findings,
+    results: &dyn Results,
+    replay: &mut Replay,
+) -> Result<(), SearchError> {
+    let (sets, ranks) = (part.source.open(|input| results.input(input))?, part.source.ranks());
+    let solved = (ranks.end - ranks.start).checked_sub(found.unresolved).ok_or_else(stranger)?;
+    let longest = found.leaders.first().map(|(_, cycle)| cycle.period);
+    totals(&found.histogram, solved.into(), longest, replay);
+    let leaders = found.leaders.iter().map(|&(rank, cycle)| {
+        if ranks.contains(&rank) { Ok((sets.get(rank)?, cycle)) } else { Err(stranger()) }
+    });
+    cycles(leaders, part.settings.sequence, part.settings.overshoot, replay)
+}
+
+pub fn exploration(
+    part: &Exploration,
+    best: &Best,
+    _: &dyn Results,
+    replay: &mut Replay,
+) -> Result<(), SearchError> {
+    let set = |slots| part.space.set_of(slots).map_err(SearchError::damaged);
+    let leaders = best.solved().map(|(slots, cycle)| Ok((set(slots)?, cycle)));
+    cycles(leaders, part.settings.sequence, part.settings.overshoot, replay)
+}
+
+fn stranger() -> SearchError {
+    SearchError::damaged("an answer names sets that its part does not cover")
+}
+
+/// The histogram counts each solved set once, and ends at the record.
+fn totals(histogram: &BTreeMap<u64, u128>, sets: u128, record: Option<u64>, replay: &mut Replay) {
+    let counted = histogram.values().fold(0, |sum: u128, &sets| sum.saturating_add(sets));
+    replay.check(TOTALS, counted == sets, || format!("it counts {counted} sets of {sets}"));
+    let ends_there = histogram.keys().next_back() == record.as_ref();
+    replay.check(TOTALS, ends_there, || "its histogram does not end at its record".into());
+}
+
+/// Plays each set, the record first, for as long as the budget lasts.
+fn cycles(
+    leaders: impl Iterator<Item = Result<(MoveSet, Periodicity), SearchError>>,
+    sequence: Sequence,
+    overshoot: bool,
+    replay: &mut Replay,
+) -> Result<(), SearchError> {
+    let budget = Budget::new(STEPS);
+    for leader in leaders {
+        let (moves, Periodicity { period, preperiod }) = leader?;
+        let (window, cost) = (moves.max_move(), 4 + moves.moves().len() as u64);
+        let rules = Rules { moves, overshoot };
+        let first = |heaps| rules.values(sequence, heaps);
+        judge(
+            replay,
+            PERIODS,
+            has_cycle((period, preperiod), window, (&budget, cost), first),
+            || format!("{} does not have period {period} and preperiod {preperiod}", rules.moves),
+        );
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use nimgrid_shared::Local;
+
+    use super::*;
+    use crate::kit::testing::objections;
+    use crate::periods::parts::explore::Schedule;
+    use crate::periods::parts::set_by_set::source::Source;
+    use crate::periods::parts::settings::Settings;
+    use crate::periods::parts::space::Space;
+
+    const NIM: Settings = Settings { sequence: Sequence::Nim, overshoot: true, max_steps: 60 };
+
+    #[test]
+    fn a_sweep_with_a_wrong_leader_or_count_is_contradicted() {
+        let (part, mut local) = (Sweep { max_move: 12, top: 100 }, Local::default());
+        let right = local.solve(&part).unwrap();
+        assert!(objections(&part, &right, &local).is_empty());
+        let mut wrong = right.clone();
+        wrong.leaders[70].preperiod += 1;
+        assert_eq!(objections(&part, &wrong, &local), [PERIODS]);
+        let mut wrong = right;
+        wrong.histogram.pop_first();
+        assert_eq!(objections(&part, &wrong, &local), [TOTALS]);
+    }
+
+    #[test]
+    fn a_multiple_of_a_period_is_contradicted() {
+        let source = Source::Space(Space::new(11, None, false));
+        let (part, mut local) =
+            (SetBySet { source, settings: NIM, top: Some(2000) }, Local::default());
+        let mut found = local.solve(&part).unwrap();
+        assert!(found.unresolved > 0 && objections(&part, &found, &local).is_empty());
+        found.leaders[500].1.period *= 2;
+        assert_eq!(objections(&part, &found, &local), [PERIODS]);
+    }
+
+    #[test]
+    fn an_exploration_of_another_game_is_contradicted() {
+        let schedule = Schedule { seed: 1, rounds: 2, samples: 50, sample_only: false };
+        let space = Space::new(11, None, false);
+        let part = Exploration { space, settings: NIM, schedule, top: 100 };
+        let other = Exploration { settings: Settings { overshoot: false, ..NIM }, ..part };
+        let mut local = Local::default();
+        assert!(objections(&part, &local.solve(&part).unwrap(), &local).is_empty());
+        assert_eq!(objections(&part, &local.solve(&other).unwrap(), &local), [PERIODS]);
+    }
+}

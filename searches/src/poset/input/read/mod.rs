@@ -1,0 +1,110 @@
+//! Reading a poset from a file, whose format is recognised by its content.
+
+mod dot;
+mod json;
+mod lines;
+mod relation;
+#[cfg(test)]
+mod tests;
+
+use std::path::Path;
+
+use self::relation::Relation;
+use crate::kit::input::text_file::{self, TextError};
+use crate::poset::rules::order::{MOST_ELEMENTS, Shape};
+
+const MEGABYTE_LIMIT: u64 = 64;
+const LONGEST_NAME: usize = 1000;
+
+#[derive(Debug, thiserror::Error)]
+pub enum FileError {
+    #[error(transparent)]
+    Text(#[from] TextError),
+    #[error("{0}{line}: {problem}", problem = .1.problem,
+        line = .1.line.map(|line| format!(", line {line}")).unwrap_or_default())]
+    Content(String, Mistake),
+}
+
+/// What is wrong with a file, and on which line.
+#[derive(Debug, PartialEq)]
+pub struct Mistake {
+    line: Option<usize>,
+    problem: Problem,
+}
+
+#[derive(Debug, PartialEq, thiserror::Error)]
+enum Problem {
+    #[error("there is no poset here; write one relation to a line, as `a < b`")]
+    Empty,
+    #[error("the relation has the cycle {0}, so it is no order; remove one of these steps")]
+    Cycle(String),
+    #[error(
+        "there are more than {MOST_ELEMENTS} elements, and at least as many positions; choose a \
+         smaller poset"
+    )]
+    TooLarge,
+    #[error("the name {0} is over {LONGEST_NAME} bytes long; shorten it")]
+    LongName(String),
+    #[error("a quote is not closed")]
+    Quote,
+    #[error(
+        "a sign such as < needs a name on each side; put a name that holds one in double quotes"
+    )]
+    Sign,
+    #[error(
+        "expected a name, or two as `a b` or `a < b`, but found {0}; put a name with spaces or \
+         commas in double quotes, and start a title or comment with #"
+    )]
+    Names(usize),
+    #[error(
+        "{0} may be a title, a name or a relation; start a title with #, put a name in double \
+         quotes, and write a relation as `a < b`"
+    )]
+    Unclear(String),
+    #[error("{0}; a JSON poset maps each element to those above it, as {{\"a\": [\"b\", \"c\"]}}")]
+    Json(String),
+    #[error("an undirected graph does not say which end is lower; write `digraph` and `a -> b`")]
+    Undirected,
+    #[error("expected {0}")]
+    Expected(&'static str),
+    #[error("the file ends inside {0}; is it cut short?")]
+    CutShort(&'static str),
+}
+
+impl Problem {
+    fn on(self, line: usize) -> Mistake {
+        Mistake { line: Some(line), problem: self }
+    }
+}
+
+impl From<Problem> for Mistake {
+    fn from(problem: Problem) -> Self {
+        Self { line: None, problem }
+    }
+}
+
+/// The poset in a file, or in standard input for `-`, and the names of its elements. Neither
+/// depends on the file's format or order.
+pub fn file(path: &Path) -> Result<(Shape, Vec<String>), FileError> {
+    let (name, text) = text_file::read(path, MEGABYTE_LIMIT)?;
+    parse(&text).map_err(|mistake| FileError::Content(name, mistake))
+}
+
+fn parse(text: &str) -> Result<(Shape, Vec<String>), Mistake> {
+    let mut relation = Relation::default();
+    let without = |starts: &[&str]| -> String {
+        let is_remark =
+            |line: &str| starts.iter().any(|start| line.trim_start().starts_with(start));
+        // Lines are emptied, which keeps the numbering.
+        text.lines().flat_map(|line| [if is_remark(line) { "" } else { line }, "\n"]).collect()
+    };
+    let (unfenced, bare) = (without(&["```"]), without(&["```", "#", "%", "//"]));
+    if crate::kit::input::dot::recognises(&unfenced) {
+        dot::read(&unfenced, &mut relation)?;
+    } else if json::recognises(&bare) {
+        json::read(bare.trim_end(), &mut relation)?;
+    } else {
+        lines::read(&bare, &mut relation)?;
+    }
+    Ok(relation.into_poset()?)
+}

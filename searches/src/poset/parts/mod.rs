@@ -1,0 +1,86 @@
+//! Choosing the part that solves a game.
+
+pub mod index;
+mod layout;
+pub mod values;
+
+use nimgrid_shared::{Estimate, Local, Part, PartSpec, Results, SearchError};
+
+use self::values::{Scoring, Values};
+use super::rules::order::Shape;
+use crate::chomp::parts as chomp;
+use crate::kit::layered::LayeredTable;
+
+/// How one game is solved.
+#[derive(Clone, Debug)]
+pub enum Method {
+    /// Two chains are `chomp --grundy`, with element x in row `x % rows`.
+    Chomp(chomp::Method),
+    General(LayeredTable<Values>),
+}
+
+impl Method {
+    /// The method for a poset that has this many positions.
+    pub fn choose(shape: &Shape, scoring: Scoring, positions: u64) -> Self {
+        if let Shape::Chains(lengths) = shape
+            && let [cols, rows] = lengths[..]
+            && let Ok(method) = chomp::Method::choose(chomp::Board { rows, cols }, true)
+            && method.estimate().is_ok()
+        {
+            return Self::Chomp(method);
+        }
+        Self::General(LayeredTable(Values::new(shape.clone(), scoring, positions)))
+    }
+
+    /// The method of a recorded part.
+    pub fn read(spec: &PartSpec) -> Result<Self, SearchError> {
+        match &spec.kind[..] {
+            LayeredTable::<Values>::KIND => spec.read().map(Self::General),
+            _ => chomp::Method::read(spec).map(Self::Chomp),
+        }
+    }
+
+    /// Every finished part in `results`.
+    pub fn finished(results: &dyn Results) -> Result<impl Iterator<Item = Self>, SearchError> {
+        let boards = chomp::Method::finished(results)?.into_iter();
+        let boards = boards.filter(chomp::Method::has_grundy_values).map(Self::Chomp);
+        Ok(boards.chain(results.finished()?.into_iter().map(Self::General)))
+    }
+
+    /// Each shape that it solves.
+    pub fn shapes(&self) -> Vec<Shape> {
+        match self {
+            Self::Chomp(part) => {
+                let chomp::Board { rows, cols } = part.board();
+                vec![Shape::Chains(vec![cols, rows]), Shape::Chains(vec![rows, cols])]
+            }
+            Self::General(part) => vec![part.shape.clone()],
+        }
+    }
+
+    pub fn scoring(&self) -> Scoring {
+        if let Self::General(part) = self { part.scoring } else { Scoring::Poisoned }
+    }
+
+    pub fn spec(&self) -> Result<PartSpec, SearchError> {
+        match self {
+            Self::Chomp(part) => part.spec(),
+            Self::General(part) => PartSpec::of(part),
+        }
+    }
+
+    pub fn estimate(&self) -> Result<Estimate, SearchError> {
+        match self {
+            Self::Chomp(part) => part.estimate(),
+            Self::General(part) => part.estimate(),
+        }
+    }
+
+    /// Solves the game on this thread.
+    pub fn solve(&self, local: &mut Local) -> Result<(), SearchError> {
+        match self {
+            Self::Chomp(part) => part.solve(local),
+            Self::General(part) => local.solve(part).map(drop),
+        }
+    }
+}

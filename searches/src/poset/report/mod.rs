@@ -1,0 +1,37 @@
+//! What users read: tables, the plot, `solve`, and the replay for `verify`.
+
+pub mod figure;
+pub mod lookup;
+pub mod reader;
+pub mod replay;
+pub mod solve;
+pub mod tables;
+
+use std::collections::HashMap;
+
+use nimgrid_shared::{Results, SearchError};
+
+use self::reader::Reader;
+use super::input::Source;
+use super::parts::Method;
+use super::rules::Play;
+use super::rules::order::Shape;
+
+/// A job with the parts that it recorded.
+pub struct Job<'a> {
+    pub poset: &'a Source,
+    pub play: Play,
+    pub extend: bool,
+    /// A shape that is not here was left unresolved.
+    pub methods: HashMap<Shape, Method>,
+    pub results: &'a dyn Results,
+}
+
+impl Job<'_> {
+    /// The values of one of its posets, if that is solved.
+    fn reader(&self, shape: &Shape) -> Result<Option<Reader<'_>>, SearchError> {
+        let Some(method) = self.methods.get(shape) else { return Ok(None) };
+        let answer = self.results.encoded_answer(method.spec()?.id())?;
+        answer.map(|_| Reader::new(method, self.play, self.results)).transpose()
+    }
+}
