@@ -7,9 +7,9 @@ use std::time::Duration;
 use clap::error::ErrorKind;
 use clap::parser::ValueSource;
 use clap::{ArgMatches, Args, CommandFactory, FromArgMatches, Parser, Subcommand};
+use nimgrid_client::Target;
 use nimgrid_shared::Registry;
 
-use crate::client::Target;
 use crate::cluster::Manager;
 use crate::commands::{
     BackupArgs, CoordinatorArgs, DashboardArgs, OutputArgs, PlotArgs, PrioritizeArgs, QueryArgs,

@@ -2,7 +2,7 @@
 
 use std::io::{self, ErrorKind, Write};
 
-use nimgrid_coordinator::{CoordinatorError, StoreError};
+use nimgrid_client::ClientError;
 use nimgrid_proto::AccessError;
 use nimgrid_shared::SearchError;
 use nimgrid_shared::engine::show_error;
@@ -49,10 +49,6 @@ pub fn now(status: i32) -> ! {
 }
 
 fn status_of(error: &anyhow::Error) -> i32 {
-    let store = match error.downcast_ref() {
-        Some(CoordinatorError::Store(store)) => Some(store),
-        _ => error.downcast_ref(),
-    };
     if error.is::<Interrupted>() {
         INTERRUPTED
     } else if error.downcast_ref().is_some_and(|e: &io::Error| e.kind() == ErrorKind::BrokenPipe) {
@@ -61,16 +57,7 @@ fn status_of(error: &anyhow::Error) -> i32 {
         || error.is::<AccessError>()
         || matches!(error.downcast_ref(), Some(SearchError::BadInput(_)))
         || matches!(error.downcast_ref(), Some(WorkerError::Access(_)))
-        || matches!(
-            error.downcast_ref(),
-            Some(
-                CoordinatorError::Listen(..)
-                    | CoordinatorError::Tls(_)
-                    | CoordinatorError::Access(_)
-                    | CoordinatorError::Publish(..)
-            )
-        )
-        || matches!(store, Some(StoreError::NotAStore(_) | StoreError::Newer { .. }))
+        || error.downcast_ref().is_some_and(ClientError::is_bad_input)
     {
         BAD_INPUT
     } else {

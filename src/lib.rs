@@ -1,11 +1,9 @@
 //! The `nimgrid` command, for any [`Registry`] of searches.
 
 mod args;
-mod client;
 mod cluster;
 mod commands;
 mod exit;
-mod follow;
 mod human;
 mod job_file;
 mod logging;

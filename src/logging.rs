@@ -35,7 +35,10 @@ where
         mut writer: Writer<'_>,
         event: &Event<'_>,
     ) -> std::fmt::Result {
-        write!(writer, "note: ")?;
+        // The client says only what it is waiting for.
+        if !event.metadata().target().starts_with("nimgrid_client") {
+            write!(writer, "note: ")?;
+        }
         context.format_fields(writer.by_ref(), event)?;
         writeln!(writer)
     }

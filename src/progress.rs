@@ -2,7 +2,9 @@
 
 use std::time::{Duration, Instant};
 
+use anyhow::Result;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use nimgrid_client::{Client, News};
 use nimgrid_proto::v1::{self, JobState};
 
 use crate::exit::note;
@@ -13,8 +15,19 @@ const BAR_STEPS: u64 = 1000;
 const FIRST_LINE: Duration = Duration::from_secs(2);
 const SLOWEST_LINES: Duration = Duration::from_secs(60);
 
-pub struct Progress {
-    job: v1::Job,
+/// Shows a job's progress until it is done; see [`Client::follow`].
+pub async fn follow(client: &mut Client, job: v1::Job, wake: bool) -> Result<v1::Job> {
+    let mut progress = Progress::new();
+    let show = move |news: News| match news {
+        News::Status(job) => progress.update(job),
+        News::Waiting(why) => progress.say(why),
+    };
+    let job = client.follow(job, wake, show).await?;
+    note!("{}: done, with {} of CPU in all", job.name, human::time(job.cpu_seconds));
+    Ok(job)
+}
+
+struct Progress {
     bar: ProgressBar,
     began: Instant,
     next_line: Duration,
@@ -22,48 +35,31 @@ pub struct Progress {
 }
 
 impl Progress {
-    pub fn new(job: v1::Job) -> Self {
+    fn new() -> Self {
         let style = ProgressStyle::with_template("{bar:20} {wide_msg}");
         let bar = ProgressBar::new(BAR_STEPS)
             .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
             .with_finish(ProgressFinish::AndClear);
-        Self { job, bar, began: Instant::now(), next_line: FIRST_LINE, last_said: String::new() }
+        Self { bar, began: Instant::now(), next_line: FIRST_LINE, last_said: String::new() }
     }
 
-    pub fn job(&self) -> &v1::Job {
-        &self.job
-    }
-
-    pub fn update(&mut self, job: v1::Job) {
-        self.job = job;
+    fn update(&mut self, job: &v1::Job) {
         let elapsed = self.began.elapsed();
         if !self.bar.is_hidden() {
-            self.bar.set_position((self.job.progress * BAR_STEPS as f64) as u64);
-            self.bar.set_message(line(&self.job));
-        } else if elapsed >= self.next_line && !self.job.state().is_final() {
+            self.bar.set_position((job.progress * BAR_STEPS as f64) as u64);
+            self.bar.set_message(line(job));
+        } else if elapsed >= self.next_line && !job.state().is_final() {
             self.next_line = elapsed + SLOWEST_LINES.min(elapsed / 2).max(FIRST_LINE);
-            self.say(&format!("{}: {}", self.job.name, line(&self.job)));
+            self.say(&format!("{}: {}", job.name, line(job)));
         }
     }
 
     /// Prints a line, unless it was the last one printed.
-    pub fn say(&mut self, message: &str) {
+    fn say(&mut self, message: &str) {
         if self.last_said != message {
             self.bar.suspend(|| note!("{message}"));
             self.last_said = message.to_owned();
         }
-    }
-
-    pub fn finish(self) -> v1::Job {
-        self.bar.finish_and_clear();
-        if self.job.state() == JobState::Done {
-            note!(
-                "{}: done, with {} of CPU in all",
-                self.job.name,
-                human::time(self.job.cpu_seconds)
-            );
-        }
-        self.job
     }
 }
 

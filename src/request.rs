@@ -1,13 +1,11 @@
 //! The job that `run` or `submit` was asked for.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use anyhow::{Result, bail};
 use clap::{ArgMatches, Args};
-use nimgrid_proto::{MAX_SUBMISSION_BYTES, v1};
-use nimgrid_shared::engine::{AnySearch, JobSpec, choose_table, show_bytes};
-use nimgrid_shared::{Estimate, Inputs, Registry};
+use nimgrid_client::Request;
+use nimgrid_shared::{Inputs, Registry};
 
 use crate::exit::BadInput;
 use crate::job_file::JobFile;
@@ -31,25 +29,13 @@ pub struct JobArgs {
     pub dry_run: bool,
 }
 
-/// A valid job that no store has seen yet.
-pub struct Request {
-    pub spec: JobSpec,
-    pub search: Arc<dyn AnySearch>,
-    pub table: String,
-    /// One for each part.
-    pub estimates: Vec<Estimate>,
-    name: Option<String>,
-    priority: Option<i32>,
-    inputs: Inputs,
-}
-
-impl Request {
+impl JobArgs {
     /// `matches` are those of `run` or `submit`.
-    pub fn read(args: &JobArgs, matches: &ArgMatches, registry: &Registry) -> Result<Self> {
+    pub fn request(&self, matches: &ArgMatches, registry: &Registry) -> Result<Request> {
         let mut inputs = Inputs::default();
-        let (mut name, mut table) = (args.name.clone(), args.table.clone());
-        let mut priority = args.priority;
-        let spec = match (matches.subcommand(), &args.job_file) {
+        let (mut name, mut table) = (self.name.clone(), self.table.clone());
+        let mut priority = self.priority;
+        let spec = match (matches.subcommand(), &self.job_file) {
             (Some((search, flags)), None) => registry.job_from_flags(search, flags, &mut inputs)?,
             (None, Some(path)) => {
                 check_job_file(path, registry)?;
@@ -63,37 +49,9 @@ impl Request {
                 bail!(BadInput(format!("give one job file or one search: {}", searches(registry))))
             }
         };
-        let input_bytes: usize = inputs.iter().map(|(_, content)| content.len()).sum();
-        if input_bytes + spec.parameters.len() >= MAX_SUBMISSION_BYTES {
-            let [size, limit] = [input_bytes, MAX_SUBMISSION_BYTES].map(|n| show_bytes(n as u64));
-            bail!(BadInput(format!("the job's files take {size}, over the limit of {limit}")));
-        }
-        let search = registry.open_search(&spec)?;
-        let table = choose_table(&*search, &table.unwrap_or_default())?.name;
-        let estimate = |part| Ok(registry.open_part(part)?.estimate());
-        let estimates = search.parts().iter().map(estimate).collect::<Result<_>>()?;
-        Ok(Self { spec, search, table, estimates, name, priority, inputs })
-    }
-
-    /// The cost of all the parts, run one after another.
-    pub fn total(&self) -> Estimate {
-        self.estimates.iter().fold(Estimate::default(), |total, part| Estimate {
-            size: total.size.saturating_add(part.size),
-            seconds: total.seconds + part.seconds,
-            memory: total.memory.max(part.memory),
-            least_memory: total.least_memory.max(part.least_memory),
-            disk: total.disk.saturating_add(part.disk),
-        })
-    }
-
-    pub fn message(&self) -> v1::SubmitJobRequest {
-        v1::SubmitJobRequest {
-            search: self.spec.search.clone(),
-            parameters: self.spec.parameters.clone(),
-            inputs: self.inputs.iter().map(|(_, content)| content.clone()).collect(),
-            name: self.name.clone().unwrap_or_default(),
-            priority: self.priority,
-        }
+        let mut request = Request::new(spec, inputs, &table.unwrap_or_default(), registry)?;
+        (request.name, request.priority) = (name, priority);
+        Ok(request)
     }
 }
 

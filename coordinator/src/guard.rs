@@ -2,7 +2,7 @@
 //!
 //! The registry itself lets panics through, so that a search's own tests see them.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use nimgrid_shared::engine::{AnyPart, AnySearch, JobSpec, Solver, catching};
 use nimgrid_shared::{
@@ -19,55 +19,82 @@ pub fn try_search(registry: &Registry, spec: &JobSpec) -> Result<Arc<dyn AnySear
 }
 
 /// Opens a part whose methods fail where they would panic.
-pub fn open_part(registry: &Registry, spec: &PartSpec) -> Result<Arc<dyn AnyPart>, SearchError> {
-    let part = catching("Part::estimate", || registry.open_part(spec))?;
-    Ok(Arc::new(Guarded(part)))
+pub fn open_part(
+    registry: &Arc<Registry>,
+    spec: &PartSpec,
+) -> Result<Arc<dyn AnyPart>, SearchError> {
+    let part = Guarded::new(registry, spec);
+    part.opened()?;
+    Ok(Arc::new(part))
 }
 
-struct Guarded(Arc<dyn AnyPart>);
+/// As [`open_part`], but not until it is first used, since estimating a part can be slow.
+pub fn defer_part(registry: &Arc<Registry>, spec: &PartSpec) -> Arc<dyn AnyPart> {
+    Arc::new(Guarded::new(registry, spec))
+}
+
+struct Guarded {
+    registry: Arc<Registry>,
+    spec: PartSpec,
+    part: OnceLock<Arc<dyn AnyPart>>,
+}
+
+impl Guarded {
+    fn new(registry: &Arc<Registry>, spec: &PartSpec) -> Self {
+        Self { registry: registry.clone(), spec: spec.clone(), part: OnceLock::new() }
+    }
+
+    fn opened(&self) -> Result<&dyn AnyPart, SearchError> {
+        if let Some(part) = self.part.get() {
+            return Ok(&**part);
+        }
+        let part = catching("Part::estimate", || self.registry.open_part(&self.spec))?;
+        Ok(&**self.part.get_or_init(|| part))
+    }
+}
 
 impl AnyPart for Guarded {
     fn version(&self) -> u32 {
-        self.0.version()
+        self.registry.version(&self.spec.kind).unwrap_or_default()
     }
 
     fn estimate(&self) -> Estimate {
-        self.0.estimate()
+        self.opened().map(AnyPart::estimate).unwrap_or_default()
     }
 
     fn start(
         &self,
         results: &dyn Results,
     ) -> Result<(Plan<Bytes, Bytes>, Option<Id>), SearchError> {
-        catching("Part::start", || self.0.start(results))
+        catching("Part::start", || self.opened()?.start(results))
     }
 
     fn next(&self, state: &[u8], summary: &[u8]) -> Result<Plan<Bytes, Bytes>, SearchError> {
-        catching("Part::next", || self.0.next(state, summary))
+        catching("Part::next", || self.opened()?.next(state, summary))
     }
 
     fn merge(&self, state: &[u8], a: &[u8], b: &[u8]) -> Result<(Bytes, bool), SearchError> {
-        catching("Part::merge or is_settled", || self.0.merge(state, a, b))
+        catching("Part::merge or is_settled", || self.opened()?.merge(state, a, b))
     }
 
     fn find(&self, state: &[u8], summary: &[u8]) -> Result<Option<Find>, SearchError> {
-        catching("Part::find", || self.0.find(state, summary))
+        catching("Part::find", || self.opened()?.find(state, summary))
     }
 
     /// Only workers solve, and they catch their own panics.
     fn solver(&self, state: &[u8]) -> Result<Box<dyn Solver + '_>, SearchError> {
-        self.0.solver(state)
+        self.opened()?.solver(state)
     }
 
     fn is_repeatable(&self) -> bool {
-        self.0.is_repeatable()
+        self.opened().is_ok_and(AnyPart::is_repeatable)
     }
 
     fn contradicts(&self, state: &[u8], a: &[u8], b: &[u8]) -> Result<bool, SearchError> {
-        catching("Part::contradicts", || self.0.contradicts(state, a, b))
+        catching("Part::contradicts", || self.opened()?.contradicts(state, a, b))
     }
 
     fn replay(&self, answer: &[u8], results: &dyn Results) -> Result<Replay, SearchError> {
-        catching("Part::replay", || self.0.replay(answer, results))
+        catching("Part::replay", || self.opened()?.replay(answer, results))
     }
 }

@@ -31,9 +31,9 @@ impl dyn Results + '_ {
         self.recorded_parts().map_or_else(|| job.parts(), |parts| Ok(parts.to_vec()))
     }
 
-    /// The finished parts of one type.
+    /// The finished parts of one type. One that cannot be read fails only its own job, and is left out.
     pub fn finished<P: Part>(&self) -> Result<Vec<P>, SearchError> {
-        self.finished_specs(P::KIND)?.iter().map(PartSpec::read).collect()
+        Ok(self.finished_specs(P::KIND)?.iter().filter_map(|spec| spec.read().ok()).collect())
     }
 
     /// The answer of a part, if it is finished.

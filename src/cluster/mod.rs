@@ -7,10 +7,10 @@ mod tool;
 
 use anyhow::Result;
 use clap::Subcommand;
+use nimgrid_client::Client;
 
 pub use self::allocation::Allocation;
 use crate::args::example;
-use crate::client::Client;
 use crate::commands::Context;
 
 /// Far above what a site lets one user queue.

@@ -4,12 +4,12 @@ use std::fs::{self, File};
 use std::io::Write;
 use std::path::{Component, Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 use clap::Args;
+use nimgrid_client::{Client, ClientError};
 use nimgrid_proto::{Connection, v1};
 use nimgrid_shared::engine::show_bytes;
 
-use crate::client::Client;
 use crate::exit::{BadInput, note};
 
 #[derive(Args)]
@@ -38,13 +38,14 @@ pub async fn backup(args: BackupArgs, client: &mut Client) -> Result<()> {
     Ok(())
 }
 
-async fn receive(connection: Connection, directory: &Path) -> Result<u64> {
+async fn receive(connection: Connection, directory: &Path) -> Result<u64, ClientError> {
+    let ensure = |holds: bool, or: &str| holds.then_some(()).ok_or(ClientError::Failed(or.into()));
     let mut pieces = connection.upkeep().copy_store(v1::CopyStoreRequest {}).await?.into_inner();
     let (mut written, mut bytes) = (Vec::<PathBuf>::new(), 0);
     while let Some(piece) = pieces.message().await? {
         let is_inside =
             Path::new(&piece.path).components().all(|c| matches!(c, Component::Normal(_)));
-        ensure!(is_inside, "the coordinator sent a file that is not in its store");
+        ensure(is_inside, "the coordinator sent a file that is not in its store")?;
         let path = directory.join(&piece.path);
         if written.last() != Some(&path) {
             let folder = path.parent().unwrap_or(directory);
@@ -54,7 +55,7 @@ async fn receive(connection: Connection, directory: &Path) -> Result<u64> {
         File::options().create(true).append(true).open(&path)?.write_all(&piece.data)?;
         bytes += piece.data.len() as u64;
     }
-    ensure!(nimgrid_coordinator::store_exists(directory)?, "the copy was cut short");
+    ensure(nimgrid_coordinator::store_exists(directory)?, "the copy was cut short")?;
     written.iter().try_for_each(|path| File::open(path)?.sync_all())?;
     Ok(bytes)
 }

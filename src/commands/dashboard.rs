@@ -5,16 +5,17 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::Result;
+use nimgrid_client::{Client, Reached, Target};
 use nimgrid_coordinator::dashboard::{self, Source};
 use nimgrid_coordinator::{Coordinator, Tls};
 use nimgrid_proto::{Connection, Owner, Role};
 use nimgrid_shared::Registry;
+use nimgrid_shared::engine::show_error;
 use tokio::net::TcpListener;
 use tonic::Status;
 
 use super::Context;
 use super::services::stopped_by;
-use crate::client::{Client, Reached, Target};
 use crate::exit::{BadInput, note};
 
 const USUAL_PORT: u16 = 7071;
@@ -111,7 +112,7 @@ impl Source for Shown {
             self.target.must_exist()?;
             Reached::target(&self.target, Owner::Client, &self.registry).await
         };
-        let reached = reached.await.map_err(|error| Status::unavailable(format!("{error:#}")))?;
+        let reached = reached.await.map_err(|error| Status::unavailable(show_error(&error)))?;
         Ok((reached.connection, reached.hosted))
     }
 }

@@ -1,18 +1,18 @@
 //! `--dry-run`.
 
 use anyhow::Result;
+use nimgrid_client::Request;
 
 use crate::output::{Field, Format, print_record};
-use crate::request::Request;
 
 /// Prints what a job would cost from nothing. `threads` are this machine's, if it would run here.
 pub fn print(request: &Request, threads: Option<u32>, format: Format) -> Result<()> {
-    let total = request.total();
+    let total = request.total;
     let fields = vec![
         Field::new("search", &*request.spec.search),
         Field::new("description", request.search.describe()),
         Field::new("parameters", &*request.spec.parameters),
-        Field::new("parts", request.estimates.len()),
+        Field::new("parts", request.search.parts().len()),
         Field::new("size", total.size).shown_as(format!(
             "{} {}",
             total.size,

@@ -4,15 +4,15 @@ use std::collections::BTreeSet;
 use std::time::{Duration, UNIX_EPOCH};
 
 use anyhow::Result;
+use nimgrid_client::{Change, Client};
 use nimgrid_proto::v1;
 use nimgrid_shared::Value;
 
 use crate::args::JobName;
-use crate::client::Client;
 use crate::exit::note;
-use crate::follow::follow;
 use crate::human;
 use crate::output::{Field, Format, print_list, print_record};
+use crate::progress::follow;
 
 /// The columns of `nimgrid jobs` that fit a terminal.
 const BRIEF: [&str; 7] =
@@ -27,13 +27,6 @@ pub struct PrioritizeArgs {
     priority: i32,
 }
 
-#[derive(Clone, Copy)]
-pub enum Change {
-    Pause,
-    Resume,
-    Cancel,
-}
-
 pub async fn list(client: &mut Client, format: Format) -> Result<()> {
     let jobs = client.call(async |to| Ok(to.list_jobs().await?)).await?;
     let is_shown = |field: &Field| format != Format::Table || BRIEF.contains(&field.name());
@@ -42,7 +35,7 @@ pub async fn list(client: &mut Client, format: Format) -> Result<()> {
 }
 
 pub async fn status(client: &mut Client, job: &str, format: Format) -> Result<()> {
-    let job = get(client, job).await?;
+    let job = client.job(job).await?;
     let kernels: BTreeSet<_> = job.kernels.iter().map(|(kind, n)| format!("{kind} {n}")).collect();
     let mut fields = job_fields(&job);
     fields.extend([
@@ -55,24 +48,13 @@ pub async fn status(client: &mut Client, job: &str, format: Format) -> Result<()
 }
 
 pub async fn watch(client: &mut Client, job: &str, format: Format) -> Result<()> {
-    let job = get(client, job).await?;
+    let job = client.job(job).await?;
     let job = follow(client, job, false).await?;
     status(client, &job.name, format).await
 }
 
-pub async fn get(client: &mut Client, job: &str) -> Result<v1::Job> {
-    client.call(async |to| Ok(to.jobs().get_job(request(job)).await?.into_inner())).await
-}
-
 pub async fn change(client: &mut Client, job: &str, change: Change) -> Result<v1::Job> {
-    let changed = client.call(async |to| {
-        Ok(match change {
-            Change::Pause => to.jobs().pause_job(request(job)).await?,
-            Change::Resume => to.jobs().resume_job(request(job)).await?,
-            Change::Cancel => to.jobs().cancel_job(request(job)).await?,
-        })
-    });
-    let job = changed.await?.into_inner();
+    let job = client.change(job, change).await?;
     let verb = match (job.state(), change) {
         (v1::JobState::Done, _) => "is already done".to_owned(),
         (_, Change::Resume) => format!("resumes at {}", human::percent(job.progress)),
@@ -91,7 +73,8 @@ pub async fn prioritize(args: PrioritizeArgs, client: &mut Client) -> Result<()>
 }
 
 pub async fn delete(client: &mut Client, job: &str) -> Result<()> {
-    client.call(async |to| Ok(to.jobs().delete_job(request(job)).await?)).await?;
+    let request = v1::JobRequest { job: job.to_owned() };
+    client.call(async |to| Ok(to.jobs().delete_job(request.clone()).await?)).await?;
     note!("{job} is deleted");
     Ok(())
 }
@@ -99,10 +82,6 @@ pub async fn delete(client: &mut Client, job: &str) -> Result<()> {
 pub async fn workers(client: &mut Client, format: Format) -> Result<()> {
     let workers = client.call(async |to| Ok(to.list_workers().await?)).await?;
     print_list(format, &workers, worker_fields)
-}
-
-fn request(job: &str) -> v1::JobRequest {
-    v1::JobRequest { job: job.to_owned() }
 }
 
 fn job_fields(job: &v1::Job) -> Vec<Field> {

@@ -2,23 +2,20 @@
 
 use anyhow::{Result, bail};
 use clap::{ArgMatches, Args};
-use nimgrid_coordinator::{Tls, free_space, store_exists, store_is_owned};
+use nimgrid_client::{Change, Client, Request};
+use nimgrid_coordinator::Tls;
 use nimgrid_proto::Owner;
 use nimgrid_proto::v1::{self, JobState};
-use nimgrid_shared::Estimate;
-use nimgrid_shared::engine::show_bytes;
 
 use super::dashboard::DashboardFlag;
-use super::jobs::{self, Change};
 use super::lending::{lend, local_worker};
-use super::{Context, dry_run, results};
+use super::{Context, dry_run, jobs, results};
 use crate::args::TableOfJob;
-use crate::client::{Client, Target};
 use crate::exit::{BadInput, Interrupted, note};
-use crate::follow::follow;
 use crate::human;
 use crate::output::{Field, Format, print_record, print_text};
-use crate::request::{JobArgs, Request};
+use crate::progress::follow;
+use crate::request::JobArgs;
 use crate::resources::Resources;
 
 #[derive(Args)]
@@ -57,17 +54,12 @@ pub async fn run(
     client: &mut Client,
     context: &Context,
 ) -> Result<()> {
-    let request = Request::read(&args.job, matches, &context.registry)?;
+    let request = args.job.request(matches, &context.registry)?;
     if args.job.dry_run {
         return dry_run::print(&request, Some(args.resources.threads()), context.format);
     }
     let worker = local_worker(&args.resources, &context.target)?;
-    if let Target::Store(store) = &context.target
-        && !store_is_owned(store)
-    {
-        let free = if store_exists(store)? { None } else { free_space(store) };
-        check_fit(&request.total(), worker.memory, free)?;
-    }
+    request.check_fit(&context.target, worker.memory)?;
     let dashboard = args.dashboard.bind().await?;
     let job = send(&request, client).await?;
     match dashboard {
@@ -87,7 +79,7 @@ pub async fn submit(
     client: &mut Client,
     context: &Context,
 ) -> Result<()> {
-    let request = Request::read(&args.job, matches, &context.registry)?;
+    let request = args.job.request(matches, &context.registry)?;
     if args.job.dry_run {
         return dry_run::print(&request, None, context.format);
     }
@@ -110,7 +102,7 @@ pub async fn submit(
 pub async fn resume(args: ResumeArgs, client: &mut Client, context: &Context) -> Result<()> {
     let worker = local_worker(&args.resources, &context.target)?;
     let table = args.result.table.unwrap_or_default();
-    let job = jobs::get(client, &args.result.of.job).await?;
+    let job = client.job(&args.result.of.job).await?;
     if !table.is_empty() && !job.tables.contains(&table.to_lowercase()) {
         bail!(BadInput(format!("this job has no table '{table}'; try {}", job.tables.join(", "))));
     }
@@ -124,31 +116,13 @@ pub async fn resume(args: ResumeArgs, client: &mut Client, context: &Context) ->
 }
 
 async fn send(request: &Request, client: &mut Client) -> Result<v1::Job> {
-    let sent = client.call(async |to| Ok(to.jobs().submit_job(request.message()).await?));
-    let job = sent.await?.into_inner();
+    let job = client.submit(request).await?;
     if job.state() != JobState::Done {
         let (name, search, description) = (&job.name, &job.search, &job.description);
         let from = (job.progress > 0.0).then(|| format!(", from {}", human::percent(job.progress)));
         note!("{name}: {search} {description}{}", from.unwrap_or_default());
     }
     Ok(job)
-}
-
-/// Refuses, before a store is made, a job that this machine cannot hold.
-fn check_fit(needed: &Estimate, memory: u64, free_disk: Option<u64>) -> Result<(), BadInput> {
-    let refuse = |needed: u64, what: &str, have: u64, remedy: &str| {
-        let (needed, have) = (show_bytes(needed), show_bytes(have));
-        Err(BadInput(format!("the job needs about {needed} of {what} and has {have}; {remedy}")))
-    };
-    match free_disk {
-        Some(free) if needed.disk > free => {
-            refuse(needed.disk, "disk", free, "put --store on a larger one")
-        }
-        _ if needed.least_memory > memory => {
-            refuse(needed.least_memory, "memory", memory, "raise --memory, or use a larger machine")
-        }
-        _ => Ok(()),
-    }
 }
 
 /// Lends this machine's threads to the store's owner until the job ends or a signal comes.

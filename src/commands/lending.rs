@@ -1,12 +1,11 @@
 //! Lending this machine's threads to the store's owner for the length of a command.
 
-use anyhow::{Result, bail};
+use anyhow::Result;
+use nimgrid_client::Target;
 use nimgrid_proto::Role;
 use nimgrid_worker::Config;
-use tokio::sync::oneshot;
 
 use super::Context;
-use crate::client::Target;
 use crate::exit::Interrupted;
 use crate::resources::{Resources, default_memo};
 
@@ -24,20 +23,11 @@ pub async fn lend<T>(
     context: &Context,
     task: impl Future<Output = Result<T>>,
 ) -> Result<T> {
-    let (stop, stopped) = oneshot::channel::<()>();
-    let registry = context.registry.clone();
-    let mut worker = tokio::spawn(async move {
-        nimgrid_worker::run(&config, registry, async { _ = stopped.await }).await
-    });
-    let outcome = tokio::select! {
-        outcome = task => outcome,
-        _ = context.signals.next() => Err(Interrupted.into()),
-        ended = &mut worker => {
-            ended??;
-            bail!("the worker stopped by itself");
+    let interruptible = async {
+        tokio::select! {
+            outcome = task => outcome,
+            _ = context.signals.next() => Err(Interrupted.into()),
         }
     };
-    drop(stop);
-    worker.await??;
-    outcome
+    nimgrid_client::lend(config, context.registry.clone(), interruptible).await?
 }

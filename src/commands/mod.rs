@@ -20,13 +20,13 @@ use std::sync::Arc;
 
 use anyhow::{Context as _, Result};
 use clap::ArgMatches;
+use nimgrid_client::{Change, Client, Target};
 use nimgrid_proto::Owner;
 use nimgrid_shared::Registry;
 
 pub use self::backup::BackupArgs;
 pub use self::dashboard::DashboardArgs;
 pub use self::export::OutputArgs;
-use self::jobs::Change;
 pub use self::jobs::PrioritizeArgs;
 pub use self::launch::{ResumeArgs, RunArgs, SubmitArgs};
 pub use self::plot::PlotArgs;
@@ -35,7 +35,6 @@ pub use self::rotate::RotateArgs;
 pub use self::services::{CoordinatorArgs, WorkerArgs};
 pub use self::verify::VerifyArgs;
 use crate::args::{Command, TableOfJob};
-use crate::client::{Client, Target};
 use crate::output::Format;
 use crate::signals::Signals;
 
@@ -97,5 +96,5 @@ pub async fn execute(command: Command, matches: &ArgMatches, context: &Context) 
         Command::Dashboard(args) => dashboard::dashboard(args, client, context).await,
         Command::Solve => solve::solve(matches, client, context),
     };
-    outcome.and(client.close().await)
+    outcome.and(client.close().await.map_err(Into::into))
 }

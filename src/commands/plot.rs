@@ -4,11 +4,10 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::Result;
+use nimgrid_client::Client;
 use nimgrid_proto::v1;
 
-use super::jobs;
 use crate::args::JobName;
-use crate::client::Client;
 use crate::exit::{BadInput, note};
 use crate::output::Destination;
 
@@ -26,7 +25,7 @@ pub struct PlotArgs {
 }
 
 pub async fn plot(args: PlotArgs, client: &mut Client) -> Result<()> {
-    let job = jobs::get(client, &args.of.job).await?.name;
+    let job = client.job(&args.of.job).await?.name;
     let request = v1::JobRequest { job: job.clone() };
     let drawn = client.call(async |to| Ok(to.queries().plot(request.clone()).await?));
     let v1::PlotResponse { svg, partial } = drawn.await?.into_inner();

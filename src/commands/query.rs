@@ -5,12 +5,12 @@ use std::time::Duration;
 
 use anyhow::{Result, bail};
 use clap::ArgMatches;
-use nimgrid_proto::{Connection, v1};
+use nimgrid_client::Client;
+use nimgrid_proto::v1;
 use nimgrid_shared::decode_text;
 
 use super::Context;
 use super::export::{Export, OutputArgs};
-use crate::client::Client;
 use crate::exit::{BadInput, note};
 
 /// Far above the longest query, even in UTF-16.
@@ -63,22 +63,8 @@ pub async fn query(
     args.output.export(matches, context, async |export| run(client, request, export).await).await
 }
 
-async fn run(client: &mut Client, request: v1::QueryRequest, mut export: Export) -> Result<()> {
-    let read = async |connection: Connection| {
-        let mut batches = connection.queries().query(request.clone()).await?.into_inner();
-        let mut partial_jobs = Vec::new();
-        export.start_again();
-        while let Some(batch) = batches.message().await? {
-            partial_jobs = batch.partial_jobs;
-            if !export.take(batch.columns, batch.rows)? {
-                break;
-            }
-        }
-        Ok(partial_jobs)
-    };
-    let partial_jobs = client.call(read).await?;
-    export.finish()?;
-    for job in partial_jobs {
+async fn run(client: &mut Client, request: v1::QueryRequest, export: Export) -> Result<()> {
+    for job in export.write(client.query(request)).await? {
         note!("note: {job} is unfinished, so its rows are partial: they cover its finished parts");
     }
     Ok(())

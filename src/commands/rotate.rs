@@ -2,9 +2,9 @@
 
 use anyhow::{Context, Result};
 use clap::{Args, ValueEnum};
+use nimgrid_client::{Client, Target};
 use nimgrid_proto::{Access, Role, v1};
 
-use crate::client::{Client, Target};
 use crate::exit::note;
 
 #[derive(Args)]

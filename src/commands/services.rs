@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context as _, Result, bail};
 use clap::Args;
+use nimgrid_client::{Reached, Target};
 use nimgrid_coordinator::{Config, Tls};
 use nimgrid_proto::{Owner, Role};
 use tempfile::TempDir;
@@ -13,7 +14,6 @@ use tracing::info;
 use super::Context;
 use super::dashboard::DashboardFlag;
 use crate::args::{name, time_from};
-use crate::client::{Reached, Target};
 use crate::exit::{BadInput, Interrupted};
 use crate::resources::{Resources, default_memo};
 use crate::signals::Signal;

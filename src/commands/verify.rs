@@ -3,18 +3,18 @@
 use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, bail};
 use clap::Args;
+use nimgrid_client::{Client, ClientError};
 use nimgrid_proto::Connection;
 use nimgrid_proto::v1::{self, verify_job_response::Kind};
 
+use super::Context;
 use super::lending::{lend, local_worker};
-use super::{Context, jobs};
 use crate::args::JobName;
-use crate::client::Client;
 use crate::exit::note;
-use crate::follow::follow;
 use crate::output::{Field, print_list};
+use crate::progress::follow;
 use crate::resources::Resources;
 
 /// A wrong worker that a sample has missed may redo what a repair discards.
@@ -60,7 +60,7 @@ struct Outcome {
 }
 
 pub async fn verify(args: VerifyArgs, client: &mut Client, context: &Context) -> Result<()> {
-    let name = jobs::get(client, &args.of.job).await?.name;
+    let name = client.job(&args.of.job).await?.name;
     let mut here = local_worker(&args.resources, &context.target)?;
     here.job = Some(name.clone());
     let (Sample(sample), seed) = (args.sample, args.seed);
@@ -69,7 +69,7 @@ pub async fn verify(args: VerifyArgs, client: &mut Client, context: &Context) ->
         let repair = args.repair && repairs < MOST_REPAIRS;
         let request = v1::VerifyJobRequest { job: name.clone(), sample, seed, repair };
         let needs_threads = !has_worker(client, &blamed).await?;
-        let check = client.try_call(async |connection| check(connection, request).await);
+        let check = async { Ok(client.try_call(async |to| check(to, request).await).await?) };
         let outcome =
             if needs_threads { lend(here.clone(), context, check).await } else { check.await }?;
         blamed.extend(outcome.blamed.iter().cloned());
@@ -77,7 +77,7 @@ pub async fn verify(args: VerifyArgs, client: &mut Client, context: &Context) ->
 
         repairs += 1;
         note!("{name}: redoing {discarded} units");
-        let job = jobs::get(client, &name).await?;
+        let job = client.job(&name).await?;
         let needs_threads = !has_worker(client, &blamed).await?;
         let redo = follow(client, job, true);
         if needs_threads { lend(here.clone(), context, redo).await } else { redo.await }?;
@@ -97,7 +97,7 @@ pub async fn verify(args: VerifyArgs, client: &mut Client, context: &Context) ->
         let next = if args.repair { "repairs have not helped" } else { "--repair redoes them" };
         bail!("{name} has wrong or damaged units{who}; {next}");
     }
-    let job = jobs::get(client, &name).await?;
+    let job = client.job(&name).await?;
     match job.state() {
         v1::JobState::Done => note!("{name}: verified, with digest {}", job.digest),
         _ => note!("{name} is unfinished; its finished parts are verified"),
@@ -113,7 +113,10 @@ async fn has_worker(client: &mut Client, blamed: &BTreeSet<String>) -> Result<bo
     Ok(workers.iter().any(is_fit))
 }
 
-async fn check(connection: Connection, request: v1::VerifyJobRequest) -> Result<Outcome> {
+async fn check(
+    connection: Connection,
+    request: v1::VerifyJobRequest,
+) -> Result<Outcome, ClientError> {
     let job = request.job.clone();
     let mut news = connection.upkeep().verify_job(request).await?.into_inner();
     let (mut outcome, mut said_at) = (Outcome::default(), Instant::now());
@@ -132,6 +135,6 @@ async fn check(connection: Connection, request: v1::VerifyJobRequest) -> Result<
             Some(Kind::Recomputed(_)) | None => {}
         }
     }
-    ensure!(!outcome.checks.is_empty(), "the coordinator checked nothing");
-    Ok(outcome)
+    let nothing = ClientError::Failed("the coordinator checked nothing".into());
+    if outcome.checks.is_empty() { Err(nothing) } else { Ok(outcome) }
 }

@@ -38,7 +38,8 @@ pub struct Repair {
 
 impl Scheduler {
     pub fn scope_of(&self, job: &str) -> Result<Scope, JobError> {
-        let job = &self.job(job)?.record;
+        let job = self.job(job)?;
+        let job = job.readable().map(|_| &job.record)?;
         let finished = |id: &Id| self.parts.get(id).filter(|part| part.record.finished);
         let own: Vec<&PartRun> = job.parts.iter().filter_map(finished).collect();
         let (mut seen, mut parts) = (BTreeSet::new(), Vec::new());

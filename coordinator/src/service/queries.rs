@@ -11,7 +11,7 @@ use tonic::{Request, Response, Status};
 
 use super::{Reply, Service, Stream, status_of};
 use crate::plot;
-use crate::sql::{self, Batch, Catalog, Patience, QueryError};
+use crate::sql::{self, Batch, Catalog, Patience, QueryError, StoredJob};
 
 const MOST_QUERIES: usize = 16;
 /// Like SQLite's limit on memory, this is for the whole process.
@@ -30,14 +30,18 @@ impl Queries for Service {
             Status::resource_exhausted(format!("{MOST_QUERIES} queries are running; try again"))
         })?;
         let listed = self.scheduler.ask(|scheduler, now| {
-            let with_search = |job: v1::Job| Some((scheduler.search_of(&job.name).ok()?.0, job));
-            let jobs: Vec<_> = scheduler.all_jobs().into_iter().filter_map(with_search).collect();
+            let stored = |job: v1::Job| StoredJob {
+                search: scheduler.search_of(&job.name).ok().map(|(search, _)| search),
+                tables: scheduler.tables_of(&job.name),
+                job,
+            };
+            let jobs: Vec<_> = scheduler.all_jobs().into_iter().map(stored).collect();
             (jobs, scheduler.all_workers(now))
         });
         let (jobs, workers) = listed.await?;
         let (store, (sender, receiver)) = (self.store.clone(), mpsc::channel(2));
         let answer = move || {
-            if jobs.iter().any(|(_, job)| job.state() == JobState::Running) {
+            if jobs.iter().any(|stored| stored.job.state() == JobState::Running) {
                 give_way();
             }
             let watcher = sender.clone();

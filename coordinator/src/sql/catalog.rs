@@ -13,6 +13,13 @@ use super::status;
 
 pub type Reader = dyn Fn(&Keys, &mut RowSink<'_>) -> Result<(), SearchError> + Send + Sync;
 
+pub struct StoredJob {
+    pub job: v1::Job,
+    pub tables: Vec<Table>,
+    /// Absent if the job cannot be read. It then has no rows, and counts as partial.
+    pub search: Option<Arc<dyn AnySearch>>,
+}
+
 #[derive(Default)]
 pub struct Catalog {
     pub(super) tables: Vec<SqlTable>,
@@ -52,13 +59,13 @@ pub struct Share {
 
 impl Catalog {
     pub fn of_store(
-        jobs: &[(Arc<dyn AnySearch>, v1::Job)],
+        jobs: &[StoredJob],
         workers: &[v1::Worker],
         results: &Arc<dyn Results + Send + Sync>,
     ) -> Self {
         let mut groups: Vec<(String, Vec<Share>)> = Vec::new();
-        for (search, job) in jobs {
-            for Table { name, columns, .. } in search.tables() {
+        for StoredJob { job, tables, search } in jobs {
+            for Table { name, columns, .. } in tables.clone() {
                 let full_name = format!("{}_{name}", job.search);
                 let (search, results) = (search.clone(), results.clone());
                 let share = Share {
@@ -66,7 +73,9 @@ impl Catalog {
                     is_partial: job.state() != JobState::Done,
                     columns,
                     read: Arc::new(move |keys, sink| {
-                        search.rows_with(&name, keys, &*results, sink)
+                        search
+                            .as_ref()
+                            .map_or(Ok(()), |s| s.rows_with(&name, keys, &*results, sink))
                     }),
                 };
                 match groups.iter_mut().find(|(name, _)| *name == full_name) {
@@ -75,7 +84,7 @@ impl Catalog {
                 }
             }
         }
-        let fixed = [status::jobs(jobs.iter().map(|(_, job)| job)), status::workers(workers)];
+        let fixed = [status::jobs(jobs.iter().map(|stored| &stored.job)), status::workers(workers)];
         let fixed = fixed.into_iter().map(|(table, rows)| SqlTable::fixed(table, rows));
         Self::new(fixed.chain(groups.into_iter().map(|(name, s)| SqlTable::of_jobs(name, s))))
     }

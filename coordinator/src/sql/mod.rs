@@ -26,7 +26,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use nimgrid_shared::{Row, Value};
 use rusqlite::Statement;
 
-pub use self::catalog::Catalog;
+pub use self::catalog::{Catalog, StoredJob};
 pub use self::error::QueryError;
 use self::exact::StandIns;
 pub use self::patience::Patience;

@@ -84,11 +84,19 @@ pub trait Records {
 
     fn snapshot(&self) -> Result<Snapshot, StoreError> {
         let jobs = self.scan(keys::JOBS.into()).collect::<Result<_, _>>()?;
-        let parts = self.scan(keys::PARTS.into()).map(|part| self.saved_part(part?));
-        Ok(Snapshot { jobs, parts: parts.collect::<Result<_, _>>()? })
+        let mut snapshot = Snapshot { jobs, ..Snapshot::default() };
+        for entry in self.entries(keys::PARTS.into()) {
+            let (key, record) = entry?;
+            match (self.saved_part(&record), Id::from_bytes(&key[keys::PARTS.len()..])) {
+                (Err(StoreError::Damaged(how)), Some(id)) => _ = snapshot.damaged.insert(id, how),
+                (part, _) => snapshot.parts.push(part?),
+            }
+        }
+        Ok(snapshot)
     }
 
-    fn saved_part(&self, record: PartRecord) -> Result<SavedPart, StoreError> {
+    fn saved_part(&self, record: &[u8]) -> Result<SavedPart, StoreError> {
+        let record: PartRecord = postcard::from_bytes(record)?;
         if record.finished {
             return Ok(SavedPart { record, stage: None, checkpoints: Vec::new() });
         }

@@ -99,7 +99,7 @@ impl<P: Part> AnyPart for ErasedPart<P> {
         let (mut best, mut base) = (self.part.start(), None);
         for other in results.finished::<P>()? {
             if self.part.builds_on(&other)
-                && let Some(answer) = results.answer(&other)?
+                && let Ok(Some(answer)) = results.answer(&other)
                 && let plan = self.part.start_from(&other, answer)
                 && progress(&plan) >= progress(&best)
             {

@@ -12,6 +12,7 @@ mod watch;
 use std::fs;
 
 use anyhow::{Context as _, Result, bail};
+use nimgrid_client::Client;
 use tracing::{info, warn};
 
 use self::fleet::{Fleet, REJECTIONS};
@@ -19,7 +20,6 @@ pub use self::options::Options;
 use self::queue::Entry;
 use self::script::Site;
 use self::watch::{Outlook, Watch, needs_workers};
-use crate::client::Client;
 use crate::commands::Context;
 use crate::exit::{BadInput, Interrupted, note};
 use crate::output::print_text;

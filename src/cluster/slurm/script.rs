@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use humantime::format_duration;
+use nimgrid_client::Target;
 use nimgrid_proto::Role;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::Options;
-use crate::client::Target;
 use crate::cluster::{mebibytes, one_line};
 use crate::exit::BadInput;
 

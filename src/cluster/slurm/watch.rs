@@ -5,13 +5,13 @@ use std::net::SocketAddr;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
+use nimgrid_client::{Client, ClientError, Reached, Target};
 use nimgrid_coordinator::{Config, Coordinator};
 use nimgrid_proto::v1::{self, JobState};
 use nimgrid_proto::{Owner, Role};
 use tracing::{info, warn};
 
 use super::Options;
-use crate::client::{Away, Client, Reached, Target};
 use crate::commands::Context;
 use crate::human;
 
@@ -79,7 +79,7 @@ impl<'a> Watch<'a> {
 
     pub async fn look(&mut self) -> Result<Outlook> {
         let (jobs, workers) = match self.ask().await {
-            Err(error) if error.is::<Away>() => {
+            Err(error @ ClientError::Away(..)) => {
                 warn!("{error}");
                 return self.host().await.map(|()| Outlook::Unknown);
             }
@@ -104,7 +104,7 @@ impl<'a> Watch<'a> {
         Ok(if has_work { Outlook::Unfinished { is_advancing } } else { Outlook::Finished })
     }
 
-    async fn ask(&mut self) -> Result<(Vec<v1::Job>, Vec<v1::Worker>)> {
+    async fn ask(&mut self) -> Result<(Vec<v1::Job>, Vec<v1::Worker>), ClientError> {
         self.client.try_call(async |to| Ok((to.list_jobs().await?, to.list_workers().await?))).await
     }
 

@@ -39,7 +39,8 @@ impl Harness {
     pub fn restored(snapshot: Snapshot, awake: bool) -> Self {
         let mut registry = Registry::default();
         registry.search::<Sums>();
-        let scheduler = Scheduler::restore(snapshot, &registry, Timing::default(), awake).unwrap();
+        let scheduler =
+            Scheduler::restore(snapshot, &registry.clone().into(), Timing::default(), awake);
         let (now, writes, orders, verdicts) = Default::default();
         Self { scheduler, registry, now, writes, orders, verdicts }
     }

@@ -206,7 +206,8 @@ fn a_run_leaves_other_unfinished_jobs_alone() {
         stage: part.stage,
         checkpoints: vec![],
     });
-    let mut world = Harness::restored(Snapshot { jobs, parts: parts.collect() }, false);
+    let mut world =
+        Harness::restored(Snapshot { jobs, parts: parts.collect(), ..<_>::default() }, false);
     world.run_out();
     assert_eq!(world.job("job").progress, 0.0);
     world.scheduler.on_wish("job", Wish::Run).unwrap();
