@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Installs what the cluster tests need and this machine lacks, and runs them. A test that the machine
-# cannot run says SKIPPED. The arguments go to the test harness, such as `slurm` or `--skip pods`.
+# cannot run says SKIPPED, or fails if CI is set. The arguments go to the test harness, such as `slurm`
+# or `--skip pods`.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 

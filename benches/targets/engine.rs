@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use anyhow::Result;
 
-use crate::measure::{Scratch, median_run};
+use crate::measure::{Running, Scratch, median_run};
 use crate::report::{Target, report};
 
 pub fn start() -> Result<()> {
@@ -17,6 +17,23 @@ pub fn start() -> Result<()> {
     scratch.until("workers", |rows| rows.iter().any(|worker| worker["leases"] != "0"))?;
     let started = began.elapsed().as_secs_f64();
     report("from launch to the first lease at max S = 64", started, " s", Target::Under(1.0));
+    Ok(())
+}
+
+/// Counting these posets takes seconds, which opening their store must not do again.
+pub fn open() -> Result<()> {
+    let listing = |job: &str| -> Result<f64> {
+        let scratch = Scratch::new()?;
+        let mut run = scratch.command(&format!("run {job}"));
+        Running::start_into(&mut run, &scratch.0.path().join("rows"))?.finish()?;
+        let mut times =
+            (0..9).map(|_| Ok(scratch.run("jobs")?.wall)).collect::<Result<Vec<_>>>()?;
+        times.sort_by(f64::total_cmp);
+        Ok(times[4])
+    };
+    let trivial = listing("periods --max-move 1")?;
+    let ratio = listing("poset --divisors 1..1000000 --max-positions 1e6")? / trivial;
+    report("`jobs` after a million divisor games, against one set", ratio, "×", Target::Under(3.0));
     Ok(())
 }
 

@@ -35,6 +35,7 @@ const GROUPS: &[(&str, Group)] = &[
     ("cycle-mean-payoff", cycle::mean_payoff),
     ("cycle-million", cycle::million),
     ("engine-start", engine::start),
+    ("engine-open", engine::open),
     ("engine-leases", leases::throughput),
     ("engine-overhead", engine::overhead),
     ("engine-scale", scale::coordinator),

@@ -48,6 +48,14 @@ fn only_the_table_format_cuts_and_it_says_so() {
 }
 
 #[test]
+fn csv_quotes_only_what_some_reader_would_split_or_skip() {
+    let rows = vec![row!["a;b", ""], row!["", "a\tb"], row!["", ""], row!["a\nb", "a b"]];
+    assert_eq!(print(Format::Csv, rows), "n,text\n\"a;b\",\n,\"a\tb\"\n,\n\"a\nb\",a b\n");
+    let lone = write(Format::Csv, &["a"], vec![row![";"], row![""], row![1]]).unwrap();
+    assert_eq!(lone, "a\n\";\"\n\"\"\n1\n");
+}
+
+#[test]
 fn csv_defuses_formulas_but_not_numbers() {
     let texts = ["=1+1", "+1", "-2+3", "@A1", " =1", "\t=1", "a;=1", "-5/4", "-inf", "-3"];
     let printed = print(Format::Csv, texts.map(|text| row![-1, text]).to_vec());

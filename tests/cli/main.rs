@@ -14,6 +14,7 @@ mod findings;
 mod fuzz;
 mod hunt;
 mod interruptions;
+mod later_release;
 mod liar;
 mod markdown;
 mod plot;

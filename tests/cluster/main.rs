@@ -31,10 +31,12 @@ const ENDLESS: &str = "periods --max-move 48";
 
 static UNBROKEN: LazyLock<String> = LazyLock::new(|| Sandbox::digest_of(JOB));
 
-/// Whether a shell command works here. If not, this says what is skipped for want of it.
+/// Whether a shell command works here. If not, this says what is skipped for want of it, and in CI
+/// fails the test.
 fn machine_can(what: &str, probe: &str) -> bool {
     let works = Command::new("sh").args(["-c", probe]).output().is_ok_and(|o| o.status.success());
     if !works {
+        assert!(std::env::var_os("CI").is_none(), "CI cannot test {what}: `{probe}` fails");
         // The test harness would hide `eprintln!`.
         _ = writeln!(std::io::stderr(), "SKIPPED {what}: `{probe}` fails on this machine");
     }

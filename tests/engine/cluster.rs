@@ -40,10 +40,19 @@ pub fn the_job() -> v1::JobRequest {
 
 impl Cluster {
     pub async fn start(lease: Duration) -> Self {
-        let directory = tempfile::tempdir().unwrap();
+        Self::open(tempfile::tempdir().unwrap(), lease, registry()).await
+    }
+
+    pub async fn restart(self, registry: Arc<Registry>) -> Self {
+        drop(self.connection);
+        self.coordinator.stop().await.unwrap();
+        Self::open(self.directory, Duration::from_secs(2), registry).await
+    }
+
+    async fn open(directory: TempDir, lease: Duration, registry: Arc<Registry>) -> Self {
         let mut config = Config::new(directory.path().join("store"), Owner::Coordinator);
         config.timing.lease = lease;
-        let coordinator = Coordinator::start(&config, registry()).await.unwrap();
+        let coordinator = Coordinator::start(&config, registry).await.unwrap();
         Self { directory, connection: Connection::new(coordinator.access()).unwrap(), coordinator }
     }
 

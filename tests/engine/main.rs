@@ -174,3 +174,25 @@ async fn every_service_answers_the_credential_and_nothing_else() {
     }
     cluster.coordinator.stop().await.unwrap();
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_finished_job_costs_nothing_to_reopen_and_outlasts_a_program_that_lacks_its_search() {
+    let (toy, inputs) =
+        (Toy { seed: 1414, stages: 1, units: 1, ..Toy::default() }, Inputs::default());
+    let estimates = || toy::ESTIMATED.lock().unwrap().iter().filter(|&&seed| seed == 1414).count();
+    let cluster = Cluster::start(Duration::from_secs(2)).await;
+    let worker = cluster.worker("w", 1 << 30, registry());
+    cluster.submit(&toy, &inputs).await;
+    let done = cluster.until(|job| job.state() == JobState::Done).await;
+    worker.stop().await;
+    let before = estimates();
+
+    let cluster = cluster.restart(Default::default()).await;
+    let failed = cluster.until(|job| job.state() == JobState::Failed).await;
+    assert!(failed.note.contains("no search is called 'toy'"), "{}", failed.note);
+
+    let cluster = cluster.restart(registry()).await;
+    assert_eq!(cluster.connection.list_jobs().await.unwrap(), [done]);
+    assert!(before > 0 && estimates() == before);
+    cluster.check(&toy, &inputs).await;
+}

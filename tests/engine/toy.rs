@@ -11,6 +11,8 @@ use serde::{Deserialize, Serialize};
 
 /// The steps taken by slow units, as (seed, step).
 pub static STEPS: Mutex<Vec<(u64, u8)>> = Mutex::new(Vec::new());
+/// The seed of each part that was estimated.
+pub static ESTIMATED: Mutex<Vec<u64>> = Mutex::new(Vec::new());
 
 /// Each unit fills a block with noise, seeded by all the blocks of the stage before.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -59,6 +61,7 @@ impl Part for Toy {
     type Cache = ();
 
     fn estimate(&self) -> Result<Estimate, SearchError> {
+        ESTIMATED.lock().unwrap().push(self.seed);
         Ok(Estimate { size: 1, ..Estimate::default() })
     }
 
