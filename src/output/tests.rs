@@ -52,7 +52,7 @@ fn csv_quotes_only_what_some_reader_would_split_or_skip() {
     let rows = vec![row!["a;b", ""], row!["", "a\tb"], row!["", ""], row!["a\nb", "a b"]];
     assert_eq!(print(Format::Csv, rows), "n,text\n\"a;b\",\n,\"a\tb\"\n,\n\"a\nb\",a b\n");
     let lone = write(Format::Csv, &["a"], vec![row![";"], row![""], row![1]]).unwrap();
-    assert_eq!(lone, "a\n\";\"\n\"\"\n1\n");
+    assert_eq!(std::fs::read_to_string(lone).unwrap(), "a\n\";\"\n\"\"\n1\n");
 }
 
 #[test]

@@ -3,8 +3,8 @@
 use std::fmt::{self, Display};
 use std::str::FromStr;
 
-use crate::chomp::kernel::board::LONGEST_SIDE;
-use crate::chomp::rules::{Move, Position};
+use super::kernel::LONGEST_SIDE;
+use super::rules::{Move, Position};
 
 /// Solve every Chomp position in a box, with the winning openings of each rectangle
 ///

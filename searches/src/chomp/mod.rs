@@ -9,14 +9,13 @@ mod rules;
 mod tests;
 
 use nimgrid_shared::figure::{Figure, Playboard};
-use nimgrid_shared::{
-    Inputs, Keys, PartSpec, Registry, Results, RowSink, Search, SearchError, Table,
-};
+use nimgrid_shared::{Inputs, Keys, PartSpec, Registry, Results, RowSink, Search, Table};
 use serde::{Deserialize, Serialize};
 
 use self::input::Options;
 use self::parts::{Board, Method};
 use self::report::{Solved, figure, replay, solve, tables};
+use crate::kit::Result;
 
 /// The `chomp` search: every position of at most `rows` rows and `cols` columns.
 ///
@@ -52,7 +51,7 @@ impl Chomp {
         Board { rows: self.rows, cols: self.cols }
     }
 
-    fn solved<'a>(&self, results: &'a dyn Results) -> Result<Option<Solved<'a>>, SearchError> {
+    fn solved<'a>(&self, results: &'a dyn Results) -> Result<Option<Solved<'a>>> {
         Solved::open(self.board(), &results.parts_of(self)?, results)
     }
 }
@@ -68,7 +67,7 @@ impl Search for Chomp {
         registry.game::<solve::Solve>();
     }
 
-    fn from_options(options: Options, _: &mut Inputs) -> Result<Self, SearchError> {
+    fn from_options(options: Options, _: &mut Inputs) -> Result<Self> {
         let Options { rows, cols, grundy } = options;
         Ok(Self { rows, cols, grundy })
     }
@@ -78,7 +77,7 @@ impl Search for Chomp {
         format!("--rows {} --cols {}{grundy}", self.rows, self.cols)
     }
 
-    fn parts(&self) -> Result<Vec<PartSpec>, SearchError> {
+    fn parts(&self) -> Result<Vec<PartSpec>> {
         let method = Method::choose(self.board(), self.grundy)?;
         method.estimate()?;
         Ok(vec![method.spec()?])
@@ -88,12 +87,7 @@ impl Search for Chomp {
         tables::of(self.board())
     }
 
-    fn rows(
-        &self,
-        table: &str,
-        results: &dyn Results,
-        sink: &mut RowSink<'_>,
-    ) -> Result<(), SearchError> {
+    fn rows(&self, table: &str, results: &dyn Results, sink: &mut RowSink<'_>) -> Result<()> {
         self.solved(results)?.map_or(Ok(()), |solved| tables::rows(&solved, table, sink))
     }
 
@@ -103,7 +97,7 @@ impl Search for Chomp {
         keys: &Keys,
         results: &dyn Results,
         sink: &mut RowSink<'_>,
-    ) -> Result<(), SearchError> {
+    ) -> Result<()> {
         let Some(position) = keys.get("position").filter(|_| table == "positions") else {
             return self.rows(table, results, sink);
         };
@@ -111,7 +105,7 @@ impl Search for Chomp {
         solved.row(position)?.map_or(Ok(()), sink)
     }
 
-    fn figure(&self, results: &dyn Results) -> Result<Option<Figure>, SearchError> {
+    fn figure(&self, results: &dyn Results) -> Result<Option<Figure>> {
         self.solved(results)?.map_or(Ok(None), figure::openings)
     }
 
@@ -119,7 +113,7 @@ impl Search for Chomp {
         &self,
         position: Option<&str>,
         results: &dyn Results,
-    ) -> Result<Option<Playboard>, SearchError> {
+    ) -> Result<Option<Playboard>> {
         self.solved(results)?.map(|solved| solved.playboard(position)).transpose()
     }
 }

@@ -2,21 +2,17 @@
 
 use std::collections::BTreeMap;
 
-use nimgrid_shared::{Bytes, Local, PartSpec, Results, SearchError};
+use nimgrid_shared::{Bytes, Local, Part, PartSpec, Results, SearchError};
 use proptest::prelude::*;
 
-use super::kernel::board::Board;
-use super::parts::Method;
-use super::parts::findings::{Opening, Rectangle};
-use super::parts::grundy::Grundy;
-use super::parts::sieve::Sieve;
-use super::parts::thin::Thin;
+use super::kernel::Board;
+use super::parts::findings::Rectangle;
+use super::parts::{Grundy, Method, Opening, Sieve, Thin};
 use super::rules::Position;
-use crate::kit::Verdict;
 use crate::kit::layered::LayeredTable;
 use crate::kit::simd::VectorPath;
-use crate::kit::testing::forced::{Forcible, Renamed, solve_on};
-use crate::kit::testing::{Forged, seeded};
+use crate::kit::testing::{Forged, seeded, solve_on};
+use crate::kit::{Result, Verdict};
 
 /// Boards of up to `most_rows` rows on which the plain rules are quick.
 pub fn small_boards(most_rows: u32) -> impl Strategy<Value = Board> {
@@ -30,7 +26,7 @@ fn rectangle(rows: u32, cols: u32) -> Position {
     Position::new(vec![cols; rows as usize])
 }
 
-fn kept(method: &Method, results: &dyn Results) -> Result<Vec<(Position, Verdict)>, SearchError> {
+fn kept(method: &Method, results: &dyn Results) -> Result<Vec<(Position, Verdict)>> {
     let mut kept = Vec::new();
     method.each(results, &mut |shape, verdict| {
         kept.push((Position::new(shape.iter().copied()), verdict));
@@ -73,19 +69,16 @@ pub fn check(method: &Method, results: &dyn Results) {
 
 /// Solves on every path, each with interruptions of its own, checks that the answers and the blocks
 /// under `keys` are the same, and returns one of the results.
-pub fn on_every_path<P: Forcible>(
-    part: &P,
-    choice: P::Choice,
-    keys: impl Fn(&dyn Results) -> Vec<u64>,
-) -> Renamed {
-    let solve = |path: usize| solve_on(part, path, choice, Local::unruly(4 * path as u32));
+pub fn on_every_path(part: &impl Part, keys: impl Fn(&dyn Results) -> Vec<u64>) -> Local {
+    let paths = VectorPath::available();
+    let solve = |path: usize| solve_on(paths[path], part, Local::unruly(4 * path as u32));
     let contents = |results: &dyn Results| {
         let blocks = keys(results).into_iter().map(|key| results.block(part, key).unwrap());
         let answer = results.encoded_answer(PartSpec::of(part).unwrap().id()).unwrap();
         blocks.chain(answer).collect::<Vec<Bytes>>()
     };
     let first = solve(0);
-    for path in 1..VectorPath::available().len() {
+    for path in 1..paths.len() {
         assert!(contents(&solve(path)) == contents(&first), "path {path}");
     }
     first

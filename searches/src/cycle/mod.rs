@@ -15,11 +15,10 @@ use nimgrid_shared::{
 use serde::{Deserialize, Serialize};
 
 use self::input::{Options, check_draw_length};
-use self::kernel::solution::GameKind;
-use self::parts::batch::Batch;
-use self::parts::family::Family;
-use self::parts::split::Split;
+use self::kernel::GameKind;
+use self::parts::{Batch, Family, Split};
 use self::report::{Job, replay, solve, tables};
+use crate::kit::Result;
 use crate::kit::wording::quote;
 
 /// The search that solves a cycle game on one weighted digraph or on a family.
@@ -58,7 +57,7 @@ impl Cycle {
         })
     }
 
-    fn job<'a>(&'a self, results: &'a dyn Results) -> Result<Job<'a>, SearchError> {
+    fn job<'a>(&'a self, results: &'a dyn Results) -> Result<Job<'a>> {
         let (graphs, label) = (&self.graphs, self.label.as_ref());
         let mut job = Job { game: self.game, graphs, label, batch: None, split: None, results };
         for part in results.parts_of(self)? {
@@ -82,7 +81,7 @@ impl Search for Cycle {
         registry.game::<solve::SolveCycle>();
     }
 
-    fn from_options(options: Self::Options, inputs: &mut Inputs) -> Result<Self, SearchError> {
+    fn from_options(options: Self::Options, inputs: &mut Inputs) -> Result<Self> {
         let (graphs, label) = options.family(inputs)?;
         Ok(Self { game: options.rules.game, draw_length: options.rules.draw_length, graphs, label })
     }
@@ -107,7 +106,7 @@ impl Search for Cycle {
         }
     }
 
-    fn parts(&self) -> Result<Vec<PartSpec>, SearchError> {
+    fn parts(&self) -> Result<Vec<PartSpec>> {
         check_draw_length(self.game, self.draw_length)?;
         self.graphs.check().map_err(SearchError::bad_input)?;
         self.batch().iter().map(PartSpec::of).chain(self.split().iter().map(PartSpec::of)).collect()
@@ -123,16 +122,11 @@ impl Search for Cycle {
         tables.into_iter().flatten().collect()
     }
 
-    fn rows(
-        &self,
-        table: &str,
-        results: &dyn Results,
-        sink: &mut RowSink<'_>,
-    ) -> Result<(), SearchError> {
+    fn rows(&self, table: &str, results: &dyn Results, sink: &mut RowSink<'_>) -> Result<()> {
         self.job(results)?.rows(table, self.draw_length, sink)
     }
 
-    fn figure(&self, results: &dyn Results) -> Result<Option<Figure>, SearchError> {
+    fn figure(&self, results: &dyn Results) -> Result<Option<Figure>> {
         self.job(results)?.figure()
     }
 }

@@ -2,13 +2,13 @@
 //!
 //! Payoffs go to Max, and a player who has no move loses.
 
-pub mod arena;
-pub mod graph;
-pub mod value;
+mod arena;
+mod graph;
+mod value;
 
-use self::arena::Arena;
-use self::graph::Graph;
-use self::value::{Fraction, Payoff, Player};
+pub use self::arena::Arena;
+pub use self::graph::{Graph, MAX_DENOMINATOR, MAX_EDGES, MAX_VERTICES, Names};
+pub use self::value::{Fraction, Payoff, Player};
 
 /// The best of some outcomes for a player, who loses if there are none.
 fn best(player: Player, outcomes: impl Iterator<Item = Payoff>) -> Payoff {

@@ -5,13 +5,9 @@ use nimgrid_shared::{Inputs, Local};
 use proptest::prelude::*;
 
 use super::kernel::paths::{Line, PathGame, PathSearch, Searcher, Table, payoff};
-use super::kernel::solution::{GameKind, Solution};
-use super::kernel::{mean_payoff, retrograde};
-use super::parts::family::{Family, Listing};
-use super::parts::split::Split;
-use super::rules::arena::Arena;
-use super::rules::graph::Graph;
-use super::rules::value::{Payoff, Player};
+use super::kernel::{GameKind, Solution, mean_payoff, retrograde};
+use super::parts::{Family, Listing, Split};
+use super::rules::{Arena, Graph, Payoff, Player};
 use super::{Cycle, rules};
 use crate::kit::testing::seeded;
 

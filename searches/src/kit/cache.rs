@@ -3,7 +3,8 @@
 use std::sync::{Mutex, OnceLock, TryLockError};
 use std::time::Duration;
 
-use nimgrid_shared::{SearchError, Unit};
+use super::Result;
+use nimgrid_shared::Unit;
 
 /// A value for a [`Part::Cache`](nimgrid_shared::Part::Cache).
 pub struct Cached<T> {
@@ -23,8 +24,8 @@ impl<T> Cached<T> {
     pub fn get(
         &self,
         unit: &mut dyn Unit,
-        make: impl FnOnce(&mut dyn Unit) -> Result<T, SearchError>,
-    ) -> Result<&T, SearchError> {
+        make: impl FnOnce(&mut dyn Unit) -> Result<T>,
+    ) -> Result<&T> {
         loop {
             let turn = self.making.try_lock();
             if let Some(value) = self.value.get() {

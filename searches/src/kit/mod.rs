@@ -1,7 +1,8 @@
 //! What the searches share. Nothing here knows a game.
 
 pub mod arithmetic;
-pub mod cache;
+mod cache;
+mod conversions;
 pub mod input;
 pub mod layered;
 pub mod replay;
@@ -13,6 +14,9 @@ pub mod testing;
 mod verdict;
 pub mod wording;
 
+pub use self::cache::Cached;
+pub use self::conversions::Result;
+pub(crate) use self::conversions::{bad_input, stored_as_text};
 pub use self::input::move_set::{MoveSet, MoveSetError};
 pub use self::input::span::{Span, SpanError};
 pub use self::verdict::Verdict;

@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 
+use super::Result;
 use nimgrid_shared::{BlockId, Bytes, Id, PartSpec, Replay, Results, SearchError};
 
 /// The steps that are left.
@@ -30,22 +31,19 @@ impl<'a> Rationed<'a> {
     }
 
     /// What `read` gives, unless the ration runs out first.
-    pub fn attempt<T>(
-        &self,
-        read: impl FnOnce(&dyn Results) -> Result<T, SearchError>,
-    ) -> Result<Option<T>, SearchError> {
+    pub fn attempt<T>(&self, read: impl FnOnce(&dyn Results) -> Result<T>) -> Result<Option<T>> {
         self.unless_spent(self.allow().and_then(|()| read(self)))
     }
 
     /// What was read, unless the ration ran out meanwhile.
-    pub fn unless_spent<T>(&self, read: Result<T, SearchError>) -> Result<Option<T>, SearchError> {
+    pub fn unless_spent<T>(&self, read: Result<T>) -> Result<Option<T>> {
         match read {
             Err(SearchError::Stopped) if self.allow().is_err() => Ok(None),
             read => read.map(Some),
         }
     }
 
-    fn allow(&self) -> Result<(), SearchError> {
+    fn allow(&self) -> Result<()> {
         if self.bytes.get() == 0 { Err(SearchError::Stopped) } else { Ok(()) }
     }
 
@@ -56,15 +54,15 @@ impl<'a> Rationed<'a> {
 }
 
 impl Results for Rationed<'_> {
-    fn finished_specs(&self, kind: &str) -> Result<Vec<PartSpec>, SearchError> {
+    fn finished_specs(&self, kind: &str) -> Result<Vec<PartSpec>> {
         self.results.finished_specs(kind)
     }
 
-    fn encoded_answer(&self, part: Id) -> Result<Option<Bytes>, SearchError> {
+    fn encoded_answer(&self, part: Id) -> Result<Option<Bytes>> {
         Ok(self.results.encoded_answer(part)?.map(|answer| self.count(answer)))
     }
 
-    fn content(&self, block: BlockId) -> Result<Bytes, SearchError> {
+    fn content(&self, block: BlockId) -> Result<Bytes> {
         self.allow()?;
         Ok(self.count(self.results.content(block)?))
     }

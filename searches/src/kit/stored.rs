@@ -1,37 +1,31 @@
 //! Values as answers, checkpoints, blocks and the memo hold them: in `postcard`.
 
+use super::Result;
 use nimgrid_shared::{Part, PartSpec, Results, SearchError, Unit};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-pub fn encode(value: &impl Serialize) -> Result<Vec<u8>, SearchError> {
+pub fn encode(value: &impl Serialize) -> Result<Vec<u8>> {
     postcard::to_stdvec(value).map_err(SearchError::failed)
 }
 
-pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, SearchError> {
+pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
     postcard::from_bytes(bytes).map_err(SearchError::damaged)
 }
 
 /// A recorded part with its answer, if it is finished.
-pub fn finished<P: Part>(
-    spec: &PartSpec,
-    results: &dyn Results,
-) -> Result<Option<(P, P::Answer)>, SearchError> {
+pub fn finished<P: Part>(spec: &PartSpec, results: &dyn Results) -> Result<Option<(P, P::Answer)>> {
     let part = spec.read()?;
     results.encoded_answer(spec.id())?.map(|answer| Ok((part, decode(&answer)?))).transpose()
 }
 
 /// The last checkpoint of a unit, if it was begun before.
-pub fn resume<T: DeserializeOwned>(unit: &dyn Unit) -> Result<Option<T>, SearchError> {
+pub fn resume<T: DeserializeOwned>(unit: &dyn Unit) -> Result<Option<T>> {
     unit.resumed().map(|checkpoint| decode(&checkpoint)).transpose()
 }
 
 /// Saves `state`, if a checkpoint is due.
-pub fn offer_checkpoint(
-    unit: &mut dyn Unit,
-    state: &impl Serialize,
-    progress: f64,
-) -> Result<(), SearchError> {
+pub fn offer_checkpoint(unit: &mut dyn Unit, state: &impl Serialize, progress: f64) -> Result<()> {
     if unit.checkpoint_due()? {
         unit.checkpoint(encode(state)?, progress)?;
     }

@@ -2,8 +2,7 @@
 
 use super::rules::Sequence;
 use crate::kit::Span;
-use crate::kit::input::count::{count, small_count};
-use crate::kit::input::set_list::SetListOptions;
+use crate::kit::input::{SetListOptions, count, small_count};
 
 pub const DEFAULT_TOP: u64 = 10;
 

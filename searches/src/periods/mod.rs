@@ -9,25 +9,20 @@ mod rules;
 mod tests;
 
 use nimgrid_shared::figure::Figure;
-use nimgrid_shared::{
-    Inputs, Part, PartSpec, Registry, Results, RowSink, Search, SearchError, Table,
-};
+use nimgrid_shared::{Inputs, Part, PartSpec, Registry, Results, RowSink, Search, Table};
 use serde::{Deserialize, Serialize};
 
 use self::input::{DEFAULT_TOP, Options};
-use self::kernel::one_set::OneSetKernel;
-use self::parts::explore::{Exploration, Schedule};
-use self::parts::set_by_set::SetBySet;
-use self::parts::set_by_set::source::{Listing, Source};
-use self::parts::settings::Settings;
-use self::parts::space::Space;
-use self::parts::sweep::Sweep;
-use self::parts::{ParameterError, SPAN_LIMIT};
+use self::kernel::OneSetKernel;
+use self::parts::{
+    Exploration, Listing, ParameterError, SPAN_LIMIT, Schedule, SetBySet, Settings, Source, Space,
+    Sweep,
+};
 use self::report::solve::Subtraction;
 use self::report::{Job, figure, replay, tables};
 use self::rules::Sequence;
-use crate::kit::input::set_list::{ListedSet, SetList};
-use crate::kit::{MoveSet, Span};
+use crate::kit::input::{ListedSet, SetList};
+use crate::kit::{MoveSet, Result, Span};
 
 const DEFAULT_STEPS: u64 = 10_u64.pow(11);
 const DEFAULT_EXPLORING_STEPS: u64 = 10_u64.pow(8);
@@ -67,7 +62,7 @@ fn is_default<T: Default + PartialEq>(value: &T) -> bool {
 impl Periods {
     /// The search of every set whose largest move is in `max_move`, from 1 to 64, that lists the
     /// `top` longest outcome periods for each.
-    pub fn new(max_move: Span, top: u64) -> Result<Self, SearchError> {
+    pub fn new(max_move: Span, top: u64) -> Result<Self> {
         let search = Self {
             max_move: Some(max_move),
             top,
@@ -93,7 +88,7 @@ impl Periods {
     }
 
     /// A part for each largest move that has any sets.
-    fn space_parts(&self) -> Result<Vec<PartSpec>, SearchError> {
+    fn space_parts(&self) -> Result<Vec<PartSpec>> {
         let span = self.max_move.ok_or(ParameterError::NoSource)?;
         let (settings, top) = (self.settings(), Sweep::shared_top(self.top)?);
         let is_narrowed = self.size.is_some() || self.symmetric || self.explore.is_some();
@@ -144,14 +139,14 @@ impl Periods {
         }
     }
 
-    fn job<'a>(&'a self, results: &'a dyn Results) -> Result<Job<'a>, SearchError> {
+    fn job<'a>(&'a self, results: &'a dyn Results) -> Result<Job<'a>> {
         let (parts, list) = (results.parts_of(self)?, self.list.as_ref());
         Ok(Job { parts, list, settings: self.settings(), top: self.top as usize, results })
     }
 }
 
 /// Writes out `part`, if it is valid.
-fn checked(part: &impl Part) -> Result<PartSpec, SearchError> {
+fn checked(part: &impl Part) -> Result<PartSpec> {
     part.estimate().and_then(|_| PartSpec::of(part))
 }
 
@@ -166,7 +161,7 @@ impl Search for Periods {
         registry.part_replayed_by(replay::exploration).game::<Subtraction>();
     }
 
-    fn from_options(options: Options, inputs: &mut Inputs) -> Result<Self, SearchError> {
+    fn from_options(options: Options, inputs: &mut Inputs) -> Result<Self> {
         let Options { max_move, top, size, symmetric, sequence, overshoot, .. } = options;
         let Options { seed, rounds, samples, sample_only, .. } = options;
         let explore = options.explore.then_some(Schedule { seed, rounds, samples, sample_only });
@@ -214,7 +209,7 @@ impl Search for Periods {
         words.into_iter().flatten().collect::<Vec<_>>().join(" ")
     }
 
-    fn parts(&self) -> Result<Vec<PartSpec>, SearchError> {
+    fn parts(&self) -> Result<Vec<PartSpec>> {
         let settings = self.settings();
         settings.check()?;
         let Some(list) = &self.list else { return self.space_parts() };
@@ -230,19 +225,14 @@ impl Search for Periods {
         }
     }
 
-    fn rows(
-        &self,
-        table: &str,
-        results: &dyn Results,
-        sink: &mut RowSink<'_>,
-    ) -> Result<(), SearchError> {
+    fn rows(&self, table: &str, results: &dyn Results, sink: &mut RowSink<'_>) -> Result<()> {
         if self.tables().iter().all(|known| known.name != table) {
             return Err(ParameterError::Table(table.to_owned()).into());
         }
         self.job(results)?.rows(table, sink)
     }
 
-    fn figure(&self, results: &dyn Results) -> Result<Option<Figure>, SearchError> {
+    fn figure(&self, results: &dyn Results) -> Result<Option<Figure>> {
         Ok(figure::records(
             &self.job(results)?.records()?,
             self.explore.is_none(),

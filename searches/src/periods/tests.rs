@@ -5,18 +5,13 @@ use std::collections::HashMap;
 use nimgrid_shared::{Bytes, Id, Part, Plan, SearchError, Unit};
 use proptest::prelude::*;
 
-use super::kernel::batch::Batch;
-use super::kernel::one_set::OneSetKernel;
-use super::kernel::period_finder::{self, Ending, Periodicity};
-use super::kernel::sweep;
-use super::kernel::sweep::census::{Census, Leader};
-use super::kernel::sweep::cube::Cube;
-use super::parts::space::Space;
-use super::parts::sweep::Sweep;
+use super::kernel::sweep::census::Leader;
+use super::kernel::{Batch, Census, Cube, Ending, OneSetKernel, Periodicity, period_finder, sweep};
+use super::parts::{Space, Sweep};
 use super::rules::{Rules, Sequence};
 use crate::kit::simd::VectorPath;
 use crate::kit::testing::seeded;
-use crate::kit::{MoveSet, Span};
+use crate::kit::{MoveSet, Result, Span};
 
 /// The cycle, by remembering every window of max S values, if it takes at most `max_steps`.
 fn plain_cycle(rules: &Rules, sequence: Sequence, max_steps: u64) -> Option<Periodicity> {
@@ -253,15 +248,15 @@ struct Remembering {
 }
 
 impl Unit for Remembering {
-    fn blocks(&mut self, _keys: &[u64]) -> Result<Vec<Bytes>, SearchError> {
+    fn blocks(&mut self, _keys: &[u64]) -> Result<Vec<Bytes>> {
         unreachable!()
     }
 
-    fn input(&mut self, _id: Id) -> Result<Bytes, SearchError> {
+    fn input(&mut self, _id: Id) -> Result<Bytes> {
         unreachable!()
     }
 
-    fn publish(&mut self, _key: u64, _content: Vec<u8>) -> Result<(), SearchError> {
+    fn publish(&mut self, _key: u64, _content: Vec<u8>) -> Result<()> {
         unreachable!()
     }
 
@@ -281,12 +276,12 @@ impl Unit for Remembering {
         None
     }
 
-    fn checkpoint_due(&mut self) -> Result<bool, SearchError> {
+    fn checkpoint_due(&mut self) -> Result<bool> {
         self.slices += 1;
         Ok(false)
     }
 
-    fn checkpoint(&mut self, _state: Vec<u8>, _progress: f64) -> Result<(), SearchError> {
+    fn checkpoint(&mut self, _state: Vec<u8>, _progress: f64) -> Result<()> {
         unreachable!()
     }
 }

@@ -16,14 +16,12 @@ use nimgrid_shared::{
 };
 use serde::{Deserialize, Serialize};
 
-use self::input::numbers::Numbers;
-use self::input::{Options, Source};
-use self::kernel::count::count_positions;
-use self::parts::{Method, values::Scoring};
+use self::input::{Numbers, Options, Source};
+use self::kernel::count_positions;
+use self::parts::{Method, Scoring};
 use self::report::{Job, figure, lookup, replay, solve, tables};
-use self::rules::Play;
-use self::rules::error::MOST_POSITIONS;
-use self::rules::order::Shape;
+use self::rules::{MOST_POSITIONS, Play, Shape};
+use crate::kit::Result;
 
 /// The default of `--max-positions` in a range.
 const MOST_IN_A_RANGE: u64 = 1_000_000_000;
@@ -67,7 +65,7 @@ impl Poset {
         self.max_positions.unwrap_or(default).min(MOST_POSITIONS)
     }
 
-    fn job<'a>(&'a self, results: &'a dyn Results) -> Result<Job<'a>, SearchError> {
+    fn job<'a>(&'a self, results: &'a dyn Results) -> Result<Job<'a>> {
         let mut methods = HashMap::new();
         for spec in results.parts_of(self)? {
             let method = Method::read(&spec)?;
@@ -102,7 +100,7 @@ impl Search for Poset {
         crate::Chomp::register(registry);
     }
 
-    fn from_options(options: Options, inputs: &mut Inputs) -> Result<Self, SearchError> {
+    fn from_options(options: Options, inputs: &mut Inputs) -> Result<Self> {
         let Options { poset, play, extend, max_positions } = options;
         let mut search = Self { poset: poset.read(inputs)?, play, extend, max_positions: None };
         search.max_positions = max_positions.filter(|&bound| bound != search.bound());
@@ -116,7 +114,7 @@ impl Search for Poset {
         format!("{}{play}{extend}{}", self.poset, bound.unwrap_or_default())
     }
 
-    fn parts(&self) -> Result<Vec<PartSpec>, SearchError> {
+    fn parts(&self) -> Result<Vec<PartSpec>> {
         if self.extend && !matches!(self.poset, Source::Divisors(_)) {
             let problem = "--extend multiplies a number by a new prime, so it needs --divisors";
             return Err(SearchError::bad_input(problem));
@@ -140,12 +138,7 @@ impl Search for Poset {
         tables::of(&self.poset, self.extend)
     }
 
-    fn rows(
-        &self,
-        table: &str,
-        results: &dyn Results,
-        sink: &mut RowSink<'_>,
-    ) -> Result<(), SearchError> {
+    fn rows(&self, table: &str, results: &dyn Results, sink: &mut RowSink<'_>) -> Result<()> {
         tables::rows(&self.job(results)?, table, sink)
     }
 
@@ -155,14 +148,14 @@ impl Search for Poset {
         keys: &Keys,
         results: &dyn Results,
         sink: &mut RowSink<'_>,
-    ) -> Result<(), SearchError> {
+    ) -> Result<()> {
         match table {
             "positions" => lookup::positions(&self.job(results)?, keys, sink),
             _ => self.rows(table, results, sink),
         }
     }
 
-    fn figure(&self, results: &dyn Results) -> Result<Option<Figure>, SearchError> {
+    fn figure(&self, results: &dyn Results) -> Result<Option<Figure>> {
         let draw = if self.is_range() { figure::of_range } else { figure::of_poset };
         draw(&self.job(results)?, &self.describe())
     }

@@ -3,14 +3,15 @@
 //! A position is a non-empty down-set: with each element it holds all that lie below. A move takes
 //! an element and all that lie above it.
 
-pub mod elements;
-pub mod error;
-pub mod order;
+mod elements;
+mod error;
+mod order;
 
 use serde::{Deserialize, Serialize};
 
-use self::elements::Elements;
-use self::order::Order;
+pub use self::elements::Elements;
+pub use self::error::{MOST_POSITIONS, PosetError, Size};
+pub use self::order::{MOST_ELEMENTS, Order, Shape, heights};
 
 /// What taking the last element means.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]

@@ -1,8 +1,7 @@
 //! The flags of the `tournament` search.
 
 use crate::kit::Span;
-use crate::kit::input::count::count;
-use crate::kit::input::set_list::SetListOptions;
+use crate::kit::input::{SetListOptions, count};
 
 pub const DEFAULT_MAX_STEPS: u64 = 50_000_000;
 

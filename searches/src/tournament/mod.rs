@@ -16,11 +16,10 @@ use serde::{Deserialize, Serialize};
 
 use self::input::{DEFAULT_MAX_STEPS, Options, Play};
 use self::kernel::QUICK_MOVE_LIMIT;
-use self::parts::players::{Listing, Players};
-use self::parts::{ParameterError, RoundRobin};
+use self::parts::{Listing, ParameterError, Players, RoundRobin};
 use self::report::solve::Partizan;
 use self::report::{Finished, figure, lookup, replay, tables};
-use crate::kit::{MoveSet, Span};
+use crate::kit::{MoveSet, Result, Span};
 
 /// The search that plays every two of some subtraction sets against each other.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -45,28 +44,23 @@ fn default_max_steps() -> u64 {
 impl Tournament {
     /// The tournament of every set whose largest move is in `max_move`, from 1 to 64, and whose
     /// number of moves is in `size`.
-    pub fn new(max_move: Span, size: Option<Span>, overshoot: bool) -> Result<Self, SearchError> {
+    pub fn new(max_move: Span, size: Option<Span>, overshoot: bool) -> Result<Self> {
         let (max_move, max_steps) = (Some(max_move), DEFAULT_MAX_STEPS);
         Self { max_move, size, list: None, overshoot, max_steps }.canonical()
     }
 
     /// The row of the `pairs` table for two sets in either order, read from its one tile. There is
     /// none unless the tournament is finished and they are two of its players.
-    pub fn pair(
-        &self,
-        a: &MoveSet,
-        b: &MoveSet,
-        results: &dyn Results,
-    ) -> Result<Option<Row>, SearchError> {
+    pub fn pair(&self, a: &MoveSet, b: &MoveSet, results: &dyn Results) -> Result<Option<Row>> {
         self.finished(results)?.map_or(Ok(None), |finished| lookup::pair(&finished, a, b))
     }
 
-    fn finished<'a>(&self, results: &'a dyn Results) -> Result<Option<Finished<'a>>, SearchError> {
+    fn finished<'a>(&self, results: &'a dyn Results) -> Result<Option<Finished<'a>>> {
         Finished::open(&results.parts_of(self)?, results)
     }
 
     /// Checks the parameters, and drops what of the two ranges holds no set.
-    fn canonical(self) -> Result<Self, SearchError> {
+    fn canonical(self) -> Result<Self> {
         let Players::Every { max_move, size } = self.part()?.players else { return Ok(self) };
         let span = |first, last| Span::new(first, last).map_err(SearchError::bad_input);
         let max_move = span(max_move.first().max(size.first()), max_move.last())?;
@@ -75,7 +69,7 @@ impl Tournament {
         Ok(Self { max_move: Some(max_move), size, ..self })
     }
 
-    fn part(&self) -> Result<RoundRobin, SearchError> {
+    fn part(&self) -> Result<RoundRobin> {
         let any_size = Span::new(1, QUICK_MOVE_LIMIT.into()).map_err(SearchError::failed)?;
         let players = match (self.max_move, self.size, self.list) {
             (Some(max_move), size, None) => {
@@ -98,7 +92,7 @@ impl Search for Tournament {
         registry.part_replayed_by(replay::round_robin).game::<Partizan>();
     }
 
-    fn from_options(options: Options, inputs: &mut Inputs) -> Result<Self, SearchError> {
+    fn from_options(options: Options, inputs: &mut Inputs) -> Result<Self> {
         let Options { max_move, size, list, play: Play { overshoot, max_steps } } = options;
         let list = list.read()?.map(|list| Listing::new(list, inputs)).transpose()?;
         Self { max_move, size, list, overshoot, max_steps }.canonical()
@@ -116,7 +110,7 @@ impl Search for Tournament {
         words.into_iter().flatten().collect::<Vec<_>>().join(" ")
     }
 
-    fn parts(&self) -> Result<Vec<PartSpec>, SearchError> {
+    fn parts(&self) -> Result<Vec<PartSpec>> {
         Ok(vec![PartSpec::of(&self.part()?)?])
     }
 
@@ -124,12 +118,7 @@ impl Search for Tournament {
         tables::all()
     }
 
-    fn rows(
-        &self,
-        table: &str,
-        results: &dyn Results,
-        sink: &mut RowSink<'_>,
-    ) -> Result<(), SearchError> {
+    fn rows(&self, table: &str, results: &dyn Results, sink: &mut RowSink<'_>) -> Result<()> {
         self.finished(results)?.map_or(Ok(()), |finished| finished.rows(table, sink))
     }
 
@@ -139,14 +128,14 @@ impl Search for Tournament {
         keys: &Keys,
         results: &dyn Results,
         sink: &mut RowSink<'_>,
-    ) -> Result<(), SearchError> {
+    ) -> Result<()> {
         match self.finished(results)? {
             Some(finished) if table == "pairs" => lookup::pairs(&finished, keys, sink),
             finished => finished.map_or(Ok(()), |finished| finished.rows(table, sink)),
         }
     }
 
-    fn figure(&self, results: &dyn Results) -> Result<Option<Figure>, SearchError> {
+    fn figure(&self, results: &dyn Results) -> Result<Option<Figure>> {
         let finished = self.finished(results)?;
         finished.map(|finished| figure::matrix(&finished, &self.describe())).transpose()
     }

@@ -3,10 +3,10 @@
 use std::fmt;
 use std::ops::Range;
 
-use nimgrid_shared::SearchError;
 use serde::{Deserialize, Serialize};
 
 use crate::kit::arithmetic::binomial;
+use crate::kit::bad_input;
 use crate::kit::wording::two_figures;
 
 /// The longest side of any board. The openings of a longer one would not fit in an answer.
@@ -48,11 +48,7 @@ pub enum BoardError {
     BadSplit(Board),
 }
 
-impl From<BoardError> for SearchError {
-    fn from(error: BoardError) -> Self {
-        Self::bad_input(error)
-    }
-}
+bad_input!(BoardError);
 
 impl Board {
     /// This board or its transpose, whichever has no more rows than columns.

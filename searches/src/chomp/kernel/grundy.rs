@@ -6,7 +6,7 @@
 //! shapes that now fit start from the set of themselves one column narrower: see
 //! [`Ranks::widening`]. A position's value is the least that is in none of its rows' sets.
 
-use super::board::Ranks;
+use super::Ranks;
 use crate::kit::simd::{WORDS, prefetch};
 
 /// How many positions early to load a long set. Those of a thin board fill gigabytes.

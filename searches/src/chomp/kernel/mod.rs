@@ -4,3 +4,5 @@ pub mod board;
 pub mod grundy;
 pub mod sieve;
 pub mod thin;
+
+pub use self::board::{Board, BoardError, LONGEST_SIDE, Ranks, advance, shapes};

@@ -1,13 +1,12 @@
 //! What every method reports about a board, apart from its blocks.
 
-use nimgrid_shared::SearchError;
 use serde::{Deserialize, Serialize};
 
-use crate::chomp::kernel::board::Board;
-use crate::kit::Verdict;
+use crate::chomp::kernel::Board;
+use crate::kit::{Result, Verdict};
 
 /// Takes row lengths, perhaps with zeros at the end, and the verdict on them.
-pub type Visit<'a> = dyn FnMut(&[u32], Verdict) -> Result<(), SearchError> + 'a;
+pub type Visit<'a> = dyn FnMut(&[u32], Verdict) -> Result<()> + 'a;
 
 /// A P-position with rows of exactly two lengths. It is one bite short of just one rectangle, and
 /// that bite is a winning opening.

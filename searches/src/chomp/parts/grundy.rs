@@ -9,15 +9,15 @@ use std::ops::Range;
 use nimgrid_shared::{Estimate, Results, SearchError, Unit};
 use serde::{Deserialize, Serialize};
 
-use super::findings::{Findings, Visit};
+use super::Findings;
+use super::findings::Visit;
 use super::pieces::{Piece, Pieces};
 use super::stages::{Schedule, Stages, layers};
-use crate::chomp::kernel::board::{Board, BoardError, advance, shapes};
 use crate::chomp::kernel::grundy::Kernel;
-use crate::kit::Verdict;
+use crate::chomp::kernel::{Board, BoardError, advance, shapes};
 use crate::kit::layered::{Layer, Layered, LayeredTable, Place, ValueBlock, ValueSlice};
-use crate::kit::simd::VectorPath;
 use crate::kit::stored::{encode, resume};
+use crate::kit::{Result, Verdict};
 
 const MOST_POSITIONS: u64 = 1_000_000_000_000;
 const LARGEST_PIECE: u64 = 1 << 17;
@@ -58,12 +58,7 @@ impl Grundy {
     }
 
     /// The values of `range` in the block of a piece of `size` positions.
-    fn decode(
-        &self,
-        block: &[u8],
-        size: usize,
-        range: Range<usize>,
-    ) -> Result<Vec<u16>, SearchError> {
+    fn decode(&self, block: &[u8], size: usize, range: Range<usize>) -> Result<Vec<u16>> {
         let values = ValueSlice::of_block(block, size)?.part(range).to_vec();
         let greatest = values.iter().fold(0, |greatest, &value| value.max(greatest));
         if usize::from(greatest) >= self.limit() {
@@ -72,7 +67,7 @@ impl Grundy {
         Ok(values)
     }
 
-    fn solve_thin(&self, pieces: &Pieces, unit: &mut dyn Unit) -> Result<Findings, SearchError> {
+    fn solve_thin(&self, pieces: &Pieces, unit: &mut dyn Unit) -> Result<Findings> {
         let cols = self.board.cols;
         let (published, mut findings): (u32, Findings) = resume(unit)?.unwrap_or_default();
         let all = pieces.ranks.size(pieces.rows(), cols) as f64;
@@ -99,7 +94,7 @@ impl Grundy {
 
 impl LayeredTable<Grundy> {
     /// Visits every position in lexicographic order.
-    pub fn each(&self, results: &dyn Results, visit: &mut Visit) -> Result<(), SearchError> {
+    pub fn each(&self, results: &dyn Results, visit: &mut Visit) -> Result<()> {
         let pieces = self.pieces();
         let mut shape = vec![0; pieces.rows()];
         for piece in pieces.all() {
@@ -117,11 +112,7 @@ impl LayeredTable<Grundy> {
     }
 
     /// The verdict on each of some shapes.
-    pub fn look_up(
-        &self,
-        results: &dyn Results,
-        shapes: &[&[u32]],
-    ) -> Result<Vec<Verdict>, SearchError> {
+    pub fn look_up(&self, results: &dyn Results, shapes: &[&[u32]]) -> Result<Vec<Verdict>> {
         let pieces = self.pieces();
         let places = shapes.iter().map(|shape| pieces.place(shape));
         self.read(results, places, |block, Place { size, index, .. }| {
@@ -138,7 +129,7 @@ fn publish(
     values: &[u16],
     findings: &mut Findings,
     unit: &mut dyn Unit,
-) -> Result<(), SearchError> {
+) -> Result<()> {
     let positions = &values[usize::from(piece.key == 0)..];
     findings.p_positions = findings
         .p_positions
@@ -163,7 +154,7 @@ impl Layered for Grundy {
     type Layout = Schedule;
     type Scratch = ();
 
-    fn estimate(&self) -> Result<Estimate, SearchError> {
+    fn estimate(&self) -> Result<Estimate> {
         let board = self.board;
         let positions = board.positions()?;
         if positions > MOST_POSITIONS {
@@ -194,7 +185,7 @@ impl Layered for Grundy {
         })
     }
 
-    fn lay_out(&self) -> Result<Schedule, SearchError> {
+    fn lay_out(&self) -> Result<Schedule> {
         Ok(Schedule::new(self.pieces()))
     }
 
@@ -206,9 +197,9 @@ impl Layered for Grundy {
         &self,
         schedule: &Schedule,
         number: u64,
-        _: (VectorPath, &mut ()),
+        (): &mut (),
         unit: &mut dyn Unit,
-    ) -> Result<Findings, SearchError> {
+    ) -> Result<Findings> {
         let pieces = &schedule.pieces;
         if self.piece.is_none() {
             return self.solve_thin(pieces, unit);

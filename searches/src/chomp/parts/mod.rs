@@ -1,22 +1,23 @@
 //! The three kinds of part: choosing one for a board, and reading its results whichever it was.
 
 pub mod findings;
-pub mod grundy;
+mod grundy;
 mod pieces;
-pub mod sieve;
+mod sieve;
 mod stages;
-pub mod thin;
+mod thin;
 
-use nimgrid_shared::{Estimate, Local, Part, PartSpec, Results, SearchError};
+use nimgrid_shared::{Estimate, Local, Part, PartSpec, Results};
 
-use self::findings::{Findings, Visit};
-use self::grundy::Grundy;
-use self::sieve::Sieve;
-use self::thin::Thin;
+use self::findings::Visit;
+pub use self::findings::{Findings, Opening};
+pub use self::grundy::Grundy;
+pub use self::sieve::Sieve;
+pub use self::thin::Thin;
+use super::kernel::BoardError;
 pub use super::kernel::board::Board;
-use super::kernel::board::BoardError;
-use crate::kit::Verdict;
 use crate::kit::layered::LayeredTable;
+use crate::kit::{Result, Verdict};
 
 /// The part that solves a board. Its board has no more rows than columns.
 #[derive(Clone, Debug)]
@@ -52,7 +53,7 @@ impl Method {
     }
 
     /// The method of a recorded part.
-    pub fn read(spec: &PartSpec) -> Result<Self, SearchError> {
+    pub fn read(spec: &PartSpec) -> Result<Self> {
         match &spec.kind[..] {
             Thin::KIND => spec.read().map(Self::Thin),
             LayeredTable::<Sieve>::KIND => spec.read().map(Self::Sieve),
@@ -61,7 +62,7 @@ impl Method {
     }
 
     /// Every finished part in `results`.
-    pub fn finished(results: &dyn Results) -> Result<Vec<Self>, SearchError> {
+    pub fn finished(results: &dyn Results) -> Result<Vec<Self>> {
         let thin = results.finished()?.into_iter().map(Self::Thin);
         let sieves = results.finished()?.into_iter().map(Self::Sieve);
         let grundy = results.finished()?.into_iter().map(Self::Grundy);
@@ -76,21 +77,21 @@ impl Method {
         matches!(self, Self::Grundy(_))
     }
 
-    pub fn spec(&self) -> Result<PartSpec, SearchError> {
+    pub fn spec(&self) -> Result<PartSpec> {
         with_part!(self, part => PartSpec::of(part))
     }
 
-    pub fn estimate(&self) -> Result<Estimate, SearchError> {
+    pub fn estimate(&self) -> Result<Estimate> {
         with_part!(self, part => part.estimate())
     }
 
     /// Solves the board on this thread.
-    pub fn solve(&self, local: &mut Local) -> Result<(), SearchError> {
+    pub fn solve(&self, local: &mut Local) -> Result<()> {
         with_part!(self, part => local.solve(part).map(drop))
     }
 
     /// The findings, if the part is finished.
-    pub fn findings(&self, results: &dyn Results) -> Result<Option<Findings>, SearchError> {
+    pub fn findings(&self, results: &dyn Results) -> Result<Option<Findings>> {
         match self {
             Self::Thin(part) => Ok(results.answer(part)?.map(|published| published.findings)),
             Self::Sieve(part) => results.answer(part),
@@ -99,17 +100,13 @@ impl Method {
     }
 
     /// Visits the positions that a finished part keeps: all, or only the P-positions.
-    pub fn each(&self, results: &dyn Results, visit: &mut Visit) -> Result<(), SearchError> {
+    pub fn each(&self, results: &dyn Results, visit: &mut Visit) -> Result<()> {
         with_part!(self, part => part.each(results, visit))
     }
 
     /// The verdicts on some positions within the board of a finished part, from only the blocks
     /// that hold them.
-    pub fn look_up(
-        &self,
-        results: &dyn Results,
-        shapes: &[&[u32]],
-    ) -> Result<Vec<Verdict>, SearchError> {
+    pub fn look_up(&self, results: &dyn Results, shapes: &[&[u32]]) -> Result<Vec<Verdict>> {
         with_part!(self, part => part.look_up(results, shapes))
     }
 }

@@ -10,10 +10,11 @@
 
 use std::ops::Range;
 
-use nimgrid_shared::{Bytes, SearchError, Unit};
+use nimgrid_shared::{Bytes, Unit};
 
 use super::findings::each_bitten_rectangle;
-use crate::chomp::kernel::board::{Board, BoardError, Ranks};
+use crate::chomp::kernel::{Board, BoardError, Ranks};
+use crate::kit::Result;
 use crate::kit::layered::Place;
 
 const MOST_PIECES: u64 = 1 << 25;
@@ -148,8 +149,8 @@ impl Pieces {
         piece: &Piece,
         block_bytes: u64,
         unit: &mut dyn Unit,
-        mut visit: impl FnMut(&Source, &Bytes) -> Result<(), SearchError>,
-    ) -> Result<(), SearchError> {
+        mut visit: impl FnMut(&Source, &Bytes) -> Result<()>,
+    ) -> Result<()> {
         let mut sources = Vec::new();
         for cut in 0..piece.top.first().copied().unwrap_or(0) {
             let bitten_rows = piece.top.iter().take_while(|&&length| length > cut).count();

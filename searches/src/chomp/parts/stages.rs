@@ -5,8 +5,9 @@ use std::cmp::Reverse;
 use nimgrid_shared::SearchError;
 use serde::{Deserialize, Serialize};
 
-use super::findings::Findings;
+use super::Findings;
 use super::pieces::{Piece, Pieces};
+use crate::kit::Result;
 use crate::kit::layered::{Layer, Progress, Report};
 
 /// The pieces of a board by number: stage by stage, and in each the largest first.
@@ -24,7 +25,7 @@ impl Schedule {
         Self { pieces, order }
     }
 
-    pub fn piece(&self, number: u64) -> Result<Piece, SearchError> {
+    pub fn piece(&self, number: u64) -> Result<Piece> {
         let piece = self.order.get(number as usize).map(|&(.., key)| self.pieces.holding(key));
         piece.ok_or_else(|| SearchError::damaged("the board has no such piece"))
     }

@@ -1,13 +1,13 @@
 //! The winning openings of a solved box, as a picture.
 
-use nimgrid_shared::SearchError;
 use nimgrid_shared::figure::{Chart, Drawing, Figure, Matrix, Series, Tone};
 
 use super::Solved;
 use super::tables::winning_openings;
-use crate::chomp::kernel::board::Board;
-use crate::chomp::parts::findings::Findings;
+use crate::chomp::kernel::Board;
+use crate::chomp::parts::Findings;
 use crate::chomp::rules::Move;
+use crate::kit::Result;
 
 /// A longer box is drawn as a chart.
 const LONGEST_GRID: u32 = 48;
@@ -16,7 +16,7 @@ const MOST_CHARTED: u32 = 2000;
 const TONES: [Tone; 6] =
     [Tone::First, Tone::Second, Tone::Third, Tone::Fourth, Tone::Fifth, Tone::Muted];
 
-pub fn openings(solved: Solved) -> Result<Option<Figure>, SearchError> {
+pub fn openings(solved: Solved) -> Result<Option<Figure>> {
     let (board, lying) = (solved.board, solved.method.board());
     Ok(solved.method.findings(solved.results)?.map(|findings| match lying.cols {
         ..=LONGEST_GRID => grid(board, board != lying, &findings),

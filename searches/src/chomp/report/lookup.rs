@@ -5,10 +5,10 @@ use nimgrid_shared::{Row, SearchError, row};
 
 use super::Solved;
 use super::verdicts::box_of;
-use crate::chomp::kernel::board::Board;
+use crate::chomp::kernel::Board;
 use crate::chomp::rules::{Move, Position};
-use crate::kit::Verdict;
 use crate::kit::wording::joined;
+use crate::kit::{Result, Verdict};
 
 /// The most rows or columns of a board to click through, and of the one shown first.
 const LONGEST_SHOWN: u32 = 60;
@@ -19,7 +19,7 @@ const LONGEST_FIRST: u32 = 24;
 struct Outside(Board, Board);
 
 impl Solved<'_> {
-    fn verdicts(&self, mut positions: Vec<Position>) -> Result<Vec<Verdict>, SearchError> {
+    fn verdicts(&self, mut positions: Vec<Position>) -> Result<Vec<Verdict>> {
         if self.board != self.method.board() {
             positions.iter_mut().for_each(|position| *position = position.transposed());
         }
@@ -28,14 +28,14 @@ impl Solved<'_> {
     }
 
     /// The row of `positions` for some text, if there is one.
-    pub fn row(&self, text: &str) -> Result<Option<Row>, SearchError> {
+    pub fn row(&self, text: &str) -> Result<Option<Row>> {
         let position = text.parse().ok().filter(|position| self.board.contains(box_of(position)));
         let Some(position): Option<Position> = position else { return Ok(None) };
         let name = position.to_string();
         Ok(self.verdicts(vec![position])?[0].grundy.map(|grundy| row![name, grundy]))
     }
 
-    pub fn playboard(&self, text: Option<&str>) -> Result<Playboard, SearchError> {
+    pub fn playboard(&self, text: Option<&str>) -> Result<Playboard> {
         let [rows, cols] = [self.board.rows, self.board.cols].map(|side| side.min(LONGEST_SHOWN));
         let first =
             || Ok(Position::new(vec![cols.min(LONGEST_FIRST); rows.min(LONGEST_FIRST) as usize]));

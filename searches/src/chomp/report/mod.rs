@@ -11,6 +11,7 @@ mod verdicts;
 use nimgrid_shared::{PartSpec, Results, SearchError};
 
 use super::parts::{Board, Method};
+use crate::kit::Result;
 
 /// A job whose part is finished.
 pub struct Solved<'a> {
@@ -25,7 +26,7 @@ impl<'a> Solved<'a> {
         board: Board,
         parts: &[PartSpec],
         results: &'a dyn Results,
-    ) -> Result<Option<Self>, SearchError> {
+    ) -> Result<Option<Self>> {
         let [part] = parts else { return Err(SearchError::damaged("a box has one part")) };
         let (method, answer) = (Method::read(part)?, results.encoded_answer(part.id())?);
         Ok(answer.map(|_| Self { board, method, results }))

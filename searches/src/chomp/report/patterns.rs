@@ -4,10 +4,11 @@
 //! on for ever with `p - q` eventually periodic in `q` (Byrnes's periodicity theorem). An end is
 //! proved by the position that shows it. A period is only observed: it may break beyond the box.
 
-use nimgrid_shared::{Results, Row, RowSink, SearchError, Table, Value, row};
+use nimgrid_shared::{Results, Row, RowSink, Table, Value, row};
 
 use crate::chomp::kernel::thin::Pair;
-use crate::chomp::parts::thin::Thin;
+use crate::chomp::parts::Thin;
+use crate::kit::Result;
 use crate::kit::wording::spaced;
 
 /// A pattern counts once it has lasted for this many periods and [`SPARE_TERMS`] more terms.
@@ -26,7 +27,7 @@ pub fn table() -> Table {
     Table::new("patterns", &columns)
 }
 
-pub fn rows(thin: &Thin, results: &dyn Results, sink: &mut RowSink<'_>) -> Result<(), SearchError> {
+pub fn rows(thin: &Thin, results: &dyn Results, sink: &mut RowSink<'_>) -> Result<()> {
     thin.each_line(results, |tail, line| sink(describe(tail[0], line)))
 }
 

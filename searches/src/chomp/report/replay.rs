@@ -4,14 +4,13 @@ use std::collections::BTreeSet;
 
 use nimgrid_shared::{Registry, Replay, Results, SearchError};
 
-use crate::chomp::kernel::board::Board;
-use crate::chomp::parts::findings::{Findings, Opening};
-use crate::chomp::parts::{Method, grundy::Grundy, sieve::Sieve, thin::Thin};
+use crate::chomp::kernel::Board;
+use crate::chomp::parts::{Findings, Grundy, Method, Opening, Sieve, Thin};
 use crate::chomp::rules::{Move, Position};
-use crate::kit::Verdict;
 use crate::kit::arithmetic::mex;
 use crate::kit::layered::LayeredTable;
 use crate::kit::replay::{Budget, Rationed, judge};
+use crate::kit::{Result, Verdict};
 
 /// For each kind of result: the bytes of blocks that it may read, and the rows that it may look up.
 const BYTES: u64 = 128 << 20;
@@ -43,7 +42,7 @@ fn board(
     findings: &Findings,
     results: &dyn Results,
     replay: &mut Replay,
-) -> Result<(), SearchError> {
+) -> Result<()> {
     let board = method.board();
     let fits = |rows, cols| rows > 0 && cols > 0 && board.contains(Board { rows, cols });
     let is_move = |o: &Opening| (2..=o.rows).contains(&o.row) && (2..=o.cols).contains(&o.col);
@@ -76,7 +75,7 @@ impl Stored<'_> {
         &self,
         count: usize,
         positions: impl Iterator<Item = Position>,
-    ) -> Result<Option<Vec<Verdict>>, SearchError> {
+    ) -> Result<Option<Vec<Verdict>>> {
         // Each look-up first numbers the board.
         let board = self.method.board();
         if !self.rows.spend(count as u64 * (4 + u64::from(board.rows)) + board.squares() / 4) {
@@ -98,7 +97,7 @@ impl Stored<'_> {
     }
 
     /// Solves a corner of the board outright.
-    fn corner(&self, findings: &Findings, replay: &mut Replay) -> Result<(), SearchError> {
+    fn corner(&self, findings: &Findings, replay: &mut Replay) -> Result<()> {
         let Board { rows, cols } = self.method.board();
         let (rows, cols) = (rows.min(6), cols.min(if rows > 3 { 7 } else { 18 }));
         let values = rectangle(rows, cols).grundy_values();
@@ -119,7 +118,7 @@ impl Stored<'_> {
     }
 
     /// Each opening leaves a stored P-position, and by strategy stealing each rectangle has one.
-    fn openings(&self, findings: &Findings, replay: &mut Replay) -> Result<(), SearchError> {
+    fn openings(&self, findings: &Findings, replay: &mut Replay) -> Result<()> {
         let Board { rows, cols } = self.method.board();
         let opened = findings.openings.chunk_by(|a, b| (a.rows, a.cols) == (b.rows, b.cols));
         let has_all = opened.count() as u64 == u64::from(rows - 1) * u64::from(cols - 1);
@@ -137,7 +136,7 @@ impl Stored<'_> {
         Ok(())
     }
 
-    fn rectangles(&self, findings: &Findings, replay: &mut Replay) -> Result<(), SearchError> {
+    fn rectangles(&self, findings: &Findings, replay: &mut Replay) -> Result<()> {
         for batch in findings.rectangles.chunks(BATCH) {
             let stored =
                 self.verdicts(batch.len(), batch.iter().map(|r| rectangle(r.rows, r.cols)))?;
@@ -152,7 +151,7 @@ impl Stored<'_> {
 
     /// Checks positions against their options. P-positions are rare, so it follows a winning move
     /// too. Half lie in narrower boxes, which come first, and which even a huge board can afford.
-    fn sample(&self, replay: &mut Replay) -> Result<(), SearchError> {
+    fn sample(&self, replay: &mut Replay) -> Result<()> {
         let (Board { rows, cols }, mut random) = (self.method.board(), oorandom::Rand32::new(0));
         let mut sample = BTreeSet::new();
         for turn in 0..SAMPLES {
@@ -171,11 +170,7 @@ impl Stored<'_> {
     }
 
     /// Checks one position, and returns what a winning move leaves.
-    fn recurrence(
-        &self,
-        position: &Position,
-        replay: &mut Replay,
-    ) -> Result<Option<Position>, SearchError> {
+    fn recurrence(&self, position: &Position, replay: &mut Replay) -> Result<Option<Position>> {
         let options = || position.moves().map(|bite| position.after(bite));
         let squares = position.lengths().iter().map(|&length| length as usize).sum();
         let Some(mut stored) = self.verdicts(squares, options().chain([position.clone()]))? else {

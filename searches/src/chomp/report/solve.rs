@@ -6,8 +6,8 @@ use nimgrid_shared::{Explanation, Game, Results, Row, SearchError, Table, row};
 
 use super::verdicts::{Verdicts, box_of};
 use crate::chomp::rules::{Move, Position};
-use crate::kit::Verdict;
 use crate::kit::wording::spaced;
+use crate::kit::{Result, Verdict};
 
 /// The most rows or columns in a drawing.
 const LONGEST_DRAWN: u32 = 60;
@@ -45,7 +45,7 @@ enum IllegalMove {
 impl Game for Solve {
     const NAME: &'static str = "chomp";
 
-    fn explain(self, results: &dyn Results) -> Result<Explanation, SearchError> {
+    fn explain(self, results: &dyn Results) -> Result<Explanation> {
         let position: Position = self.position.join(" ").parse().map_err(SearchError::bad_input)?;
         let bite = self.reply.map(|text| legal_move(&position, &text)).transpose()?;
         let turned = box_of(&position) != box_of(&position).lying();
@@ -76,7 +76,7 @@ impl Game for Solve {
     }
 }
 
-fn legal_move(position: &Position, text: &str) -> Result<Move, SearchError> {
+fn legal_move(position: &Position, text: &str) -> Result<Move> {
     let bite: Move = text.parse().map_err(SearchError::bad_input)?;
     if bite == (Move { row: 1, col: 1 }) {
         return Err(SearchError::bad_input(IllegalMove::Poison));
@@ -96,7 +96,7 @@ struct Analysis {
 
 impl Analysis {
     /// If `turned`, what is `known` is the transpose of the position.
-    fn of(position: Position, turned: bool, known: &Verdicts) -> Result<Self, SearchError> {
+    fn of(position: Position, turned: bool, known: &Verdicts) -> Result<Self> {
         let lying = if turned { position.transposed() } else { position.clone() };
         let moves: Vec<Move> = lying.moves().collect();
         let mut asked: Vec<Position> = moves.iter().map(|&bite| lying.after(bite)).collect();

@@ -3,11 +3,10 @@
 use nimgrid_shared::{ColumnKind, Local, RowSink, SearchError, Table, row};
 
 use super::{Solved, patterns};
-use crate::chomp::kernel::board::Board;
-use crate::chomp::parts::Method;
-use crate::chomp::parts::findings::{Findings, Opening};
-use crate::chomp::parts::thin::Thin;
+use crate::chomp::kernel::Board;
+use crate::chomp::parts::{Findings, Method, Opening, Thin};
 use crate::chomp::rules::{Move, Position};
+use crate::kit::Result;
 use crate::kit::wording::spaced;
 
 pub fn of(board: Board) -> Vec<Table> {
@@ -45,7 +44,7 @@ pub fn rows(
     &Solved { board, ref method, results }: &Solved,
     table: &str,
     sink: &mut RowSink<'_>,
-) -> Result<(), SearchError> {
+) -> Result<()> {
     let Some(findings) = method.findings(results)? else { return Ok(()) };
     let transposed = board != method.board();
     match (table, method) {
@@ -74,7 +73,7 @@ fn openings(
     transposed: bool,
     findings: &Findings,
     sink: &mut RowSink<'_>,
-) -> Result<(), SearchError> {
+) -> Result<()> {
     for rows in 1..=board.rows {
         for cols in 1..=board.cols {
             let stored = if transposed { (cols, rows) } else { (rows, cols) };

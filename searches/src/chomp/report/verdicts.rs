@@ -3,13 +3,13 @@
 use std::collections::HashMap;
 use std::fmt;
 
-use nimgrid_shared::{Results, SearchError};
+use nimgrid_shared::Results;
 
-use crate::chomp::kernel::board::Board;
+use crate::chomp::kernel::Board;
 use crate::chomp::parts::Method;
 use crate::chomp::rules::Position;
-use crate::kit::Verdict;
 use crate::kit::layered::Oracle;
+use crate::kit::{Result, Verdict};
 
 /// The most moves that the plain rules try in some seconds.
 const MOST_PLAIN_MOVES: f64 = 2e7;
@@ -29,11 +29,7 @@ pub fn box_of(position: &Position) -> Board {
 
 impl<'a> Verdicts<'a> {
     /// Those on `position`, whose box has no more rows than columns, and on all inside it.
-    pub fn covering(
-        position: &Position,
-        grundy: bool,
-        results: &'a dyn Results,
-    ) -> Result<Self, SearchError> {
+    pub fn covering(position: &Position, grundy: bool, results: &'a dyn Results) -> Result<Self> {
         let board = box_of(position);
         let covering = Method::finished(results)?
             .into_iter()
@@ -48,7 +44,7 @@ impl<'a> Verdicts<'a> {
         }
     }
 
-    fn compute(board: Board, grundy: bool) -> Result<Self, SearchError> {
+    fn compute(board: Board, grundy: bool) -> Result<Self> {
         let (method, flag) =
             (Method::choose(board, grundy)?, if grundy { " --grundy" } else { "" });
         let job = format!("chomp --rows {} --cols {}{flag}", board.rows, board.cols);
@@ -59,7 +55,7 @@ impl<'a> Verdicts<'a> {
     }
 
     /// The verdict on each of some positions that it covers.
-    pub fn on(&self, positions: &[Position]) -> Result<Vec<Verdict>, SearchError> {
+    pub fn on(&self, positions: &[Position]) -> Result<Vec<Verdict>> {
         let shapes: Vec<&[u32]> = positions.iter().map(Position::lengths).collect();
         match self {
             Self::Table(method, oracle) => method.look_up(oracle.results(), &shapes),

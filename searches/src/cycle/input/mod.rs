@@ -8,11 +8,11 @@ use std::path::{Path, PathBuf};
 use nimgrid_shared::{Inputs, SearchError};
 
 use self::read::{DeadEnds, Mistake, Reader, Weights};
-use super::kernel::solution::GameKind;
-use super::parts::family::{Family, Listing, WeightRange};
-use super::rules::graph::Graph;
-use crate::kit::Span;
+use super::kernel::GameKind;
+use super::parts::{Family, Listing, WeightRange};
+use super::rules::Graph;
 use crate::kit::input::text_file;
+use crate::kit::{Result, Span};
 
 const MEGABYTE_LIMIT: u64 = 1000;
 
@@ -81,10 +81,7 @@ pub struct RuleOptions {
 impl Options {
     /// The graphs, and the label of a lone one. That is kept apart, so that its work is shared under
     /// any file name.
-    pub(crate) fn family(
-        &self,
-        inputs: &mut Inputs,
-    ) -> Result<(Family, Option<String>), SearchError> {
+    pub(crate) fn family(&self, inputs: &mut Inputs) -> Result<(Family, Option<String>)> {
         if self.weights.is_some() && self.rules.game == GameKind::Repetition {
             return Err(SearchError::bad_input(
                 "weights play no part in the repetition game; leave out --weights",
@@ -122,7 +119,7 @@ impl RuleOptions {
         path: &Path,
         supplies_weights: bool,
         each: &mut dyn FnMut(Graph),
-    ) -> Result<(), SearchError> {
+    ) -> Result<()> {
         let mut reader = Reader {
             start: self.start.clone(),
             dead_ends: self.dead_ends,
@@ -152,7 +149,7 @@ impl RuleOptions {
     }
 }
 
-pub fn check_draw_length(game: GameKind, draw_length: bool) -> Result<(), SearchError> {
+pub fn check_draw_length(game: GameKind, draw_length: bool) -> Result<()> {
     if draw_length && game != GameKind::Repetition {
         return Err(SearchError::bad_input(
             "--draw-length belongs to the repetition game; add --game repetition",

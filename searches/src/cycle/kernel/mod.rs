@@ -4,9 +4,10 @@
 pub mod mean_payoff;
 pub mod paths;
 pub mod retrograde;
-pub mod solution;
+mod solution;
 
-use nimgrid_shared::SearchError;
+pub use self::solution::{GameKind, Play, Solution};
+use crate::kit::Result;
 
 /// Fails if the work is not wanted any more.
-pub type Poll<'a> = &'a mut dyn FnMut() -> Result<(), SearchError>;
+pub type Poll<'a> = &'a mut dyn FnMut() -> Result<()>;

@@ -5,8 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::cycle::rules::arena::Arena;
-use crate::cycle::rules::value::Player;
+use crate::cycle::rules::{Arena, Player};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Win {

@@ -3,13 +3,12 @@
 use nimgrid_shared::SearchError;
 use serde::{Deserialize, Serialize};
 
-use super::Poll;
-use super::mean_payoff::{self, Proof};
-use super::paths::{self, Line, PathGame};
-use super::retrograde::{self, Win};
-use crate::cycle::rules::arena::Arena;
-use crate::cycle::rules::graph::Graph;
-use crate::cycle::rules::value::{Payoff, Player};
+use super::mean_payoff::Proof;
+use super::paths::{Line, PathGame};
+use super::retrograde::Win;
+use super::{Poll, mean_payoff, paths, retrograde};
+use crate::cycle::rules::{Arena, Graph, Payoff, Player};
+use crate::kit::Result;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "kebab-case")]
@@ -55,12 +54,7 @@ pub enum Solution {
 
 impl Solution {
     /// Completes the solution of a graph, given the `line` of its path game if that was searched.
-    pub fn of(
-        game: GameKind,
-        graph: &Graph,
-        line: Option<Line>,
-        poll: Poll<'_>,
-    ) -> Result<Self, SearchError> {
+    pub fn of(game: GameKind, graph: &Graph, line: Option<Line>, poll: Poll<'_>) -> Result<Self> {
         let arena = Arena::new(graph);
         match game {
             GameKind::FirstCycle => {
@@ -74,7 +68,7 @@ impl Solution {
     }
 
     /// Refuses a stored solution that cannot be read together with `graph`.
-    pub fn check_shape(&self, graph: &Graph) -> Result<(), SearchError> {
+    pub fn check_shape(&self, graph: &Graph) -> Result<()> {
         let positions = Arena::new(graph).positions().len();
         let is_line = |line: &Line| line.edges.iter().all(|&e| (e as usize) < graph.targets.len());
         let is_mean = |value: &Payoff| match value {

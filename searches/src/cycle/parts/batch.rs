@@ -5,14 +5,13 @@ use std::ops::Range;
 use nimgrid_shared::{Estimate, Find, Part, Plan, Results, SearchError, Stage, Unit};
 use serde::{Deserialize, Serialize};
 
-use super::cost;
-use super::family::{Family, Graphs};
-use super::statistics::{Disagreement, Statistics};
+use super::statistics::Disagreement;
+use super::{Family, Graphs, Statistics, cost};
 use crate::cycle::kernel::paths::{BUDGET, Line, PathSearch, Searcher, Table, budget};
-use crate::cycle::kernel::solution::{GameKind, Solution};
-use crate::cycle::rules::graph::Graph;
-use crate::kit::cache::Cached;
+use crate::cycle::kernel::{GameKind, Solution};
+use crate::cycle::rules::Graph;
 use crate::kit::stored::{decode, encode, offer_checkpoint, resume};
+use crate::kit::{Cached, Result};
 
 /// A unit's solutions are cut into blocks of this size; a shorter one is the last.
 const BLOCK_BYTES: usize = if cfg!(test) { 100 } else { 16 << 20 };
@@ -51,11 +50,7 @@ impl Batch {
     }
 
     /// Reads back what a unit published.
-    pub fn solutions(
-        &self,
-        unit: u64,
-        results: &dyn Results,
-    ) -> Result<Vec<Solution>, SearchError> {
+    pub fn solutions(&self, unit: u64, results: &dyn Results) -> Result<Vec<Solution>> {
         let mut bytes = Vec::new();
         for piece in 0..1 << BLOCK_BITS {
             let block = results.block(self, unit << BLOCK_BITS | piece)?;
@@ -72,7 +67,7 @@ impl Batch {
         graph: &Graph,
         done: &mut Checkpoint,
         unit: &mut dyn Unit,
-    ) -> Result<Option<Line>, SearchError> {
+    ) -> Result<Option<Line>> {
         let Some(game) = self.paths.then(|| self.game.path_game(graph)).flatten() else {
             return Ok(None);
         };
@@ -88,7 +83,7 @@ impl Batch {
         }
     }
 
-    fn save(&self, done: &Checkpoint, unit: &mut dyn Unit) -> Result<(), SearchError> {
+    fn save(&self, done: &Checkpoint, unit: &mut dyn Unit) -> Result<()> {
         offer_checkpoint(unit, done, done.solutions.len() as f64 / self.per_unit() as f64)
     }
 }
@@ -102,7 +97,7 @@ impl Part for Batch {
     type Answer = Statistics;
     type Cache = Cached<Graphs>;
 
-    fn estimate(&self) -> Result<Estimate, SearchError> {
+    fn estimate(&self) -> Result<Estimate> {
         cost::estimate(&self.graphs, self.game, self.paths)
     }
 
@@ -120,7 +115,7 @@ impl Part for Batch {
         index: u64,
         cache: &Self::Cache,
         unit: &mut dyn Unit,
-    ) -> Result<Statistics, SearchError> {
+    ) -> Result<Statistics> {
         let graphs = cache.get(unit, |unit| self.graphs.open(|id| unit.input(id)))?;
         let mut done: Checkpoint = resume(unit)?.unwrap_or_default();
         if done.solutions.len() >= self.instances_of(index).count() {

@@ -2,9 +2,10 @@
 
 use nimgrid_shared::{Estimate, SearchError};
 
-use super::family::Family;
+use super::Family;
+use crate::cycle::kernel::GameKind;
 use crate::cycle::kernel::paths::Table;
-use crate::cycle::kernel::solution::GameKind;
+use crate::kit::Result;
 
 const SECONDS_PER_POSITION: f64 = 2e-7;
 
@@ -15,7 +16,7 @@ pub fn positions(graphs: &Family) -> f64 {
     edges as f64 + 250.0 * (choices / 29.0).min(100.0).exp2() * (choices / 100.0).min(1.0).powi(2)
 }
 
-pub fn estimate(graphs: &Family, game: GameKind, paths: bool) -> Result<Estimate, SearchError> {
+pub fn estimate(graphs: &Family, game: GameKind, paths: bool) -> Result<Estimate> {
     graphs.check().map_err(SearchError::bad_input)?;
     let (instances, (vertices, edges)) = (graphs.instances(), graphs.largest());
     let search = if paths { positions(graphs) * SECONDS_PER_POSITION } else { 0.0 };

@@ -6,8 +6,8 @@ use std::str::FromStr;
 use nimgrid_shared::{Bytes, Id, Inputs, SearchError};
 use serde::{Deserialize, Serialize};
 
-use crate::cycle::rules::graph::{Graph, MAX_EDGES, MAX_VERTICES, Names};
-use crate::kit::Span;
+use crate::cycle::rules::{Graph, MAX_EDGES, MAX_VERTICES, Names};
+use crate::kit::{Result, Span, stored_as_text};
 
 pub const MAX_INSTANCES: u64 = 1_000_000_000_000;
 /// Listed graphs travel in inputs of at most this size.
@@ -82,19 +82,7 @@ impl fmt::Display for WeightRange {
     }
 }
 
-impl TryFrom<String> for WeightRange {
-    type Error = FamilyError;
-
-    fn try_from(text: String) -> Result<Self, FamilyError> {
-        text.parse()
-    }
-}
-
-impl From<WeightRange> for String {
-    fn from(range: WeightRange) -> Self {
-        range.to_string()
-    }
-}
+stored_as_text!(WeightRange, FamilyError);
 
 /// Gathers graphs into a listed family.
 #[derive(Default)]
@@ -164,10 +152,7 @@ impl Family {
     }
 
     /// Fetches the family's inputs through `input`.
-    pub fn open(
-        &self,
-        mut input: impl FnMut(Id) -> Result<Bytes, SearchError>,
-    ) -> Result<Graphs, SearchError> {
+    pub fn open(&self, mut input: impl FnMut(Id) -> Result<Bytes>) -> Result<Graphs> {
         let (mut encoded, mut entries) = (Vec::new(), Vec::new());
         if let Self::Listed { inputs, .. } = self {
             for id in inputs {
@@ -194,7 +179,7 @@ pub struct Graphs {
 }
 
 impl Graphs {
-    pub fn get(&self, instance: u64) -> Result<Graph, SearchError> {
+    pub fn get(&self, instance: u64) -> Result<Graph> {
         let weights = match self.family {
             Family::Listed { weights, .. } => weights,
             Family::Random { vertices, degree, weights, seed, .. } => {

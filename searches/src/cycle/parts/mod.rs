@@ -1,8 +1,13 @@
 //! The two kinds of part. A `batch` shares a `family` out by graph, and a `split` shares one search.
 
-pub mod batch;
+mod batch;
 mod cost;
-pub mod family;
+mod family;
 mod pace;
-pub mod split;
-pub mod statistics;
+mod split;
+mod statistics;
+
+pub use self::batch::Batch;
+pub use self::family::{Family, Graphs, Listing, WeightRange};
+pub use self::split::Split;
+pub use self::statistics::Statistics;

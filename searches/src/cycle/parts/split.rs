@@ -7,18 +7,17 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
-use nimgrid_shared::{Estimate, Find, Id, Part, PartSpec, Plan, SearchError, Stage, Unit};
+use nimgrid_shared::{Estimate, Find, Id, Part, PartSpec, Plan, Stage, Unit};
 use serde::{Deserialize, Serialize};
 
-use super::cost;
-use super::family::Family;
-use super::pace::{self, LEAST_BUDGET, Pace};
+use super::pace::{LEAST_BUDGET, Pace};
+use super::{Family, cost, pace};
+use crate::cycle::kernel::GameKind;
 use crate::cycle::kernel::paths::{
     Finding, Line, News, PathGame, PathSearch, Question, Searcher, Table, budget, payoff,
 };
-use crate::cycle::kernel::solution::GameKind;
-use crate::kit::cache::Cached;
 use crate::kit::stored::encode;
+use crate::kit::{Cached, Result};
 
 /// A larger frontier gets one share, which shrinks it.
 const MOST_NODES: usize = 100_000;
@@ -136,7 +135,7 @@ impl Part for Split {
     type Answer = Option<Line>;
     type Cache = Cached<Loaded>;
 
-    fn estimate(&self) -> Result<Estimate, SearchError> {
+    fn estimate(&self) -> Result<Estimate> {
         cost::estimate(&self.graph, self.game, true)
     }
 
@@ -168,7 +167,7 @@ impl Part for Split {
         index: u64,
         cache: &Self::Cache,
         unit: &mut dyn Unit,
-    ) -> Result<Reports, SearchError> {
+    ) -> Result<Reports> {
         let Loaded { game, denominator, table } = cache.get(unit, |unit| {
             let graph = self.graph.open(|id| unit.input(id))?.get(0)?;
             Ok(Loaded {
@@ -258,7 +257,7 @@ impl Part for Split {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::cycle::parts::family::WeightRange;
+    use crate::cycle::parts::WeightRange;
     use crate::kit::Span;
 
     #[test]

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::cycle::rules::value::Payoff;
+use crate::cycle::rules::Payoff;
 
 /// The spread lists this many values, the least.
 const VALUES: usize = 100_000;

@@ -1,9 +1,7 @@
 //! A solved graph as DOT, which reads back as the same game.
 
-use crate::cycle::kernel::solution::{Play, Solution};
-use crate::cycle::rules::arena::Arena;
-use crate::cycle::rules::graph::Graph;
-use crate::cycle::rules::value::Player;
+use crate::cycle::kernel::{Play, Solution};
+use crate::cycle::rules::{Arena, Graph, Player};
 
 #[derive(Clone, Copy)]
 pub enum Mark {

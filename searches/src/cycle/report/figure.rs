@@ -6,11 +6,9 @@ use nimgrid_shared::figure::{Bars, Drawing, Edge, Figure, Network, Node, Tone};
 
 use super::drawing::{Mark, marks};
 use super::tables::outcome;
-use crate::cycle::kernel::solution::{GameKind, Solution};
-use crate::cycle::parts::statistics::Statistics;
-use crate::cycle::rules::arena::Arena;
-use crate::cycle::rules::graph::Graph;
-use crate::cycle::rules::value::{Fraction, Payoff, Player};
+use crate::cycle::kernel::{GameKind, Solution};
+use crate::cycle::parts::Statistics;
+use crate::cycle::rules::{Arena, Fraction, Graph, Payoff, Player};
 
 /// The largest graph that is drawn whole, and the most vertices of a line of play that are.
 const MOST_VERTICES: usize = 24;

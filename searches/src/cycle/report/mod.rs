@@ -9,12 +9,10 @@ pub mod tables;
 use nimgrid_shared::figure::Figure;
 use nimgrid_shared::{Results, RowSink, SearchError};
 
-use super::kernel::solution::{GameKind, Solution};
-use super::parts::batch::Batch;
-use super::parts::family::Family;
-use super::parts::split::Split;
-use super::parts::statistics::Statistics;
-use super::rules::graph::Graph;
+use super::kernel::{GameKind, Solution};
+use super::parts::{Batch, Family, Split, Statistics};
+use super::rules::Graph;
+use crate::kit::Result;
 
 /// A job with the parts that it recorded.
 pub struct Job<'a> {
@@ -27,12 +25,7 @@ pub struct Job<'a> {
 }
 
 impl Job<'_> {
-    pub fn rows(
-        &self,
-        table: &str,
-        draw_length: bool,
-        sink: &mut RowSink<'_>,
-    ) -> Result<(), SearchError> {
+    pub fn rows(&self, table: &str, draw_length: bool, sink: &mut RowSink<'_>) -> Result<()> {
         if table == "values" {
             return self
                 .solutions(|graph, solved| tables::value_rows(graph, solved, draw_length, sink));
@@ -50,7 +43,7 @@ impl Job<'_> {
         }
     }
 
-    pub fn figure(&self) -> Result<Option<Figure>, SearchError> {
+    pub fn figure(&self) -> Result<Option<Figure>> {
         let (instances, mut drawn) = (self.graphs.instances(), None);
         if instances > 1 {
             return Ok(self
@@ -64,15 +57,12 @@ impl Job<'_> {
         Ok(drawn)
     }
 
-    fn statistics(&self) -> Result<Option<Statistics>, SearchError> {
+    fn statistics(&self) -> Result<Option<Statistics>> {
         self.batch.as_ref().map_or(Ok(None), |batch| self.results.answer(batch))
     }
 
     /// Passes on each graph with its solution, once the job is finished.
-    pub fn solutions(
-        &self,
-        mut each: impl FnMut(&Graph, &Solution) -> Result<(), SearchError>,
-    ) -> Result<(), SearchError> {
+    pub fn solutions(&self, mut each: impl FnMut(&Graph, &Solution) -> Result<()>) -> Result<()> {
         let results = self.results;
         let graphs = self.graphs.open(|id| results.input(id))?;
         let mut pass_on = |instance, solution: Solution| {

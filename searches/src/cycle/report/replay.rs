@@ -2,19 +2,14 @@
 
 use std::ops::Range;
 
-use nimgrid_shared::{Replay, Results, SearchError};
+use nimgrid_shared::{Replay, Results};
 
-use crate::cycle::kernel::mean_payoff;
 use crate::cycle::kernel::paths::{Line, payoff};
-use crate::cycle::kernel::retrograde::{self, Win};
-use crate::cycle::kernel::solution::{GameKind, Solution};
-use crate::cycle::parts::batch::Batch;
-use crate::cycle::parts::split::Split;
-use crate::cycle::parts::statistics::Statistics;
-use crate::cycle::rules;
-use crate::cycle::rules::arena::Arena;
-use crate::cycle::rules::graph::Graph;
-use crate::cycle::rules::value::{Payoff, Player};
+use crate::cycle::kernel::retrograde::Win;
+use crate::cycle::kernel::{GameKind, Solution, mean_payoff, retrograde};
+use crate::cycle::parts::{Batch, Split, Statistics};
+use crate::cycle::rules::{self, Arena, Graph, Payoff, Player};
+use crate::kit::Result;
 use crate::kit::replay::{Budget, judge};
 
 /// The vertices and edges of all the graphs that are checked.
@@ -32,7 +27,7 @@ pub fn batch(
     statistics: &Statistics,
     results: &dyn Results,
     replay: &mut Replay,
-) -> Result<(), SearchError> {
+) -> Result<()> {
     let (graphs, instances) = (part.graphs.open(|id| results.input(id))?, part.graphs.instances());
     let minimax = Minimax::sharing(instances);
     for example in &statistics.examples {
@@ -70,7 +65,7 @@ pub fn split(
     line: &Option<Line>,
     results: &dyn Results,
     replay: &mut Replay,
-) -> Result<(), SearchError> {
+) -> Result<()> {
     let graph = part.graph.open(|id| results.input(id))?.get(0)?;
     let (arena, line) = (Arena::new(&graph), line.as_ref());
     let is_due = part.game == GameKind::FirstCycle
@@ -208,7 +203,7 @@ mod tests {
     use nimgrid_shared::{Inputs, Local};
 
     use super::*;
-    use crate::cycle::parts::family::{Family, Listing, WeightRange};
+    use crate::cycle::parts::{Family, Listing, WeightRange};
     use crate::kit::Span;
     use crate::kit::stored::encode;
     use crate::kit::testing::{Forged, objections};

@@ -7,12 +7,10 @@ use nimgrid_shared::{Explanation, Game, Inputs, Results, SearchError};
 use super::{drawing, tables};
 use crate::cycle::input::{RuleOptions, check_draw_length};
 use crate::cycle::kernel::paths::{BUDGET, Line, PathSearch, Searcher, Table, budget};
-use crate::cycle::kernel::solution::{GameKind, Play, Solution};
-use crate::cycle::parts::family::Listing;
-use crate::cycle::parts::split::Split;
-use crate::cycle::rules::arena::Arena;
-use crate::cycle::rules::graph::Graph;
-use crate::cycle::rules::value::{Payoff, Player};
+use crate::cycle::kernel::{GameKind, Play, Solution};
+use crate::cycle::parts::{Listing, Split};
+use crate::cycle::rules::{Arena, Graph, Payoff, Player};
+use crate::kit::Result;
 use crate::kit::wording::printable_line;
 
 /// The text shows this many moves of a line, and this many positions.
@@ -50,7 +48,7 @@ pub struct SolveCycle {
 impl Game for SolveCycle {
     const NAME: &'static str = "cycle";
 
-    fn explain(self, results: &dyn Results) -> Result<Explanation, SearchError> {
+    fn explain(self, results: &dyn Results) -> Result<Explanation> {
         let RuleOptions { game, draw_length, .. } = self.rules;
         check_draw_length(game, draw_length)?;
         let path = self.path.or(self.file).unwrap_or_default();
@@ -115,11 +113,7 @@ impl Game for SolveCycle {
 }
 
 /// Searches the paths, unless that is long and a job has done it.
-fn find_line(
-    game: GameKind,
-    graph: &Graph,
-    results: &dyn Results,
-) -> Result<Option<Line>, SearchError> {
+fn find_line(game: GameKind, graph: &Graph, results: &dyn Results) -> Result<Option<Line>> {
     let Some(paths) = game.path_game(graph) else { return Ok(None) };
     let (table, mut search) = (Table::default(), PathSearch::default());
     let mut searcher = Searcher::new(&paths, &table, Table::MOST_BYTES);

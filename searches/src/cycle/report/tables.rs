@@ -1,13 +1,11 @@
 //! The tables of a job on graphs.
 
-use nimgrid_shared::{ColumnKind, RowSink, SearchError, Table, Value, row};
+use nimgrid_shared::{ColumnKind, RowSink, Table, Value, row};
 
-use crate::cycle::kernel::solution::{GameKind, Solution};
-use crate::cycle::parts::family::Graphs;
-use crate::cycle::parts::statistics::Statistics;
-use crate::cycle::rules::arena::Arena;
-use crate::cycle::rules::graph::Graph;
-use crate::cycle::rules::value::{Fraction, Payoff, Player};
+use crate::cycle::kernel::{GameKind, Solution};
+use crate::cycle::parts::{Graphs, Statistics};
+use crate::cycle::rules::{Arena, Fraction, Graph, Payoff, Player};
+use crate::kit::Result;
 
 /// An example with more edges than this is named but not written out.
 const LISTED_EDGES: usize = 200;
@@ -87,7 +85,7 @@ pub fn value_rows(
     solution: &Solution,
     draw_length: bool,
     sink: &mut RowSink<'_>,
-) -> Result<(), SearchError> {
+) -> Result<()> {
     let arena = Arena::new(graph);
     let start = arena.start();
     let positions =
@@ -136,11 +134,7 @@ pub fn outcome(winner: Option<Player>, mover: Player) -> &'static str {
     winner.map_or("draw", |winner| if winner == mover { "win" } else { "loss" })
 }
 
-pub fn potential_rows(
-    graph: &Graph,
-    solution: &Solution,
-    sink: &mut RowSink<'_>,
-) -> Result<(), SearchError> {
+pub fn potential_rows(graph: &Graph, solution: &Solution, sink: &mut RowSink<'_>) -> Result<()> {
     let (arena, Solution::MeanPayoff(proof)) = (Arena::new(graph), solution) else { return Ok(()) };
     arena.positions().try_for_each(|position| {
         let [max, min] = [Player::Max, Player::Min].map(|player| {
@@ -163,7 +157,7 @@ pub fn spread_rows(
     graphs: &Graphs,
     mut unlisted: u64,
     sink: &mut RowSink<'_>,
-) -> Result<(), SearchError> {
+) -> Result<()> {
     for (&value, &(instances, first)) in &statistics.spread {
         let shown = match (game, value) {
             (GameKind::Repetition, Payoff::MaxIsStuck) => "min wins".into(),
@@ -181,7 +175,7 @@ pub fn disagreement_rows(
     statistics: &Statistics,
     graphs: &Graphs,
     sink: &mut RowSink<'_>,
-) -> Result<(), SearchError> {
+) -> Result<()> {
     statistics.examples.iter().try_for_each(|example| {
         let graph = graphs.get(example.instance)?;
         let edges =

@@ -4,8 +4,8 @@
 use std::cell::OnceCell;
 use std::ops::Range;
 
-use super::graph::{Graph, group_by_key};
-use super::value::Player;
+use super::graph::group_by_key;
+use super::{Graph, Player};
 
 pub struct Arena<'a> {
     pub graph: &'a Graph,

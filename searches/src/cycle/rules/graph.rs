@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::value::{Payoff, Player};
+use super::{Payoff, Player};
 
 pub const MAX_VERTICES: usize = 4_000_000;
 pub const MAX_EDGES: usize = 16_000_000;

@@ -4,6 +4,7 @@ use std::fmt;
 use std::ops::RangeInclusive;
 use std::str::FromStr;
 
+use crate::kit::stored_as_text;
 use serde::{Deserialize, Serialize};
 
 /// A non-empty range of whole numbers, written `A..B` with both ends included, or `N`.
@@ -76,19 +77,7 @@ impl fmt::Display for Span {
     }
 }
 
-impl TryFrom<String> for Span {
-    type Error = SpanError;
-
-    fn try_from(text: String) -> Result<Self, SpanError> {
-        text.parse()
-    }
-}
-
-impl From<Span> for String {
-    fn from(span: Span) -> Self {
-        span.to_string()
-    }
-}
+stored_as_text!(Span, SpanError);
 
 #[cfg(test)]
 mod tests {

@@ -2,10 +2,11 @@
 
 use std::cell::{Cell, RefCell};
 
-use nimgrid_shared::{BlockId, Bytes, Id, PartSpec, Results, SearchError};
+use nimgrid_shared::{BlockId, Bytes, Id, PartSpec, Results};
 use rustc_hash::FxHashMap;
 
 use super::{Layered, LayeredTable};
+use crate::kit::Result;
 
 /// Where a position lies.
 #[derive(Clone, Copy, Debug)]
@@ -23,8 +24,8 @@ impl<L: Layered> LayeredTable<L> {
         &self,
         results: &dyn Results,
         places: impl IntoIterator<Item = Place>,
-        decode: impl Fn(&[u8], Place) -> Result<T, SearchError>,
-    ) -> Result<Vec<T>, SearchError> {
+        decode: impl Fn(&[u8], Place) -> Result<T>,
+    ) -> Result<Vec<T>> {
         let owner = PartSpec::of(self)?.id();
         let mut places: Vec<(usize, Place)> = places.into_iter().enumerate().collect();
         places.sort_unstable_by_key(|(_, place)| place.key);
@@ -55,15 +56,15 @@ impl<'a> BlockCache<'a> {
 }
 
 impl Results for BlockCache<'_> {
-    fn finished_specs(&self, kind: &str) -> Result<Vec<PartSpec>, SearchError> {
+    fn finished_specs(&self, kind: &str) -> Result<Vec<PartSpec>> {
         self.results.finished_specs(kind)
     }
 
-    fn encoded_answer(&self, part: Id) -> Result<Option<Bytes>, SearchError> {
+    fn encoded_answer(&self, part: Id) -> Result<Option<Bytes>> {
         self.results.encoded_answer(part)
     }
 
-    fn content(&self, block: BlockId) -> Result<Bytes, SearchError> {
+    fn content(&self, block: BlockId) -> Result<Bytes> {
         let mut blocks = self.blocks.borrow_mut();
         if let Some(content) = blocks.get(&block) {
             return Ok(content.clone());

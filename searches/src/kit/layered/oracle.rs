@@ -1,5 +1,6 @@
 //! Where `nimgrid solve` gets a table: from a finished job, or by computing it on the spot.
 
+use crate::kit::Result;
 use nimgrid_shared::{Estimate, Local, Results, SearchError};
 
 const MOST_SECONDS: f64 = 10.0;
@@ -16,9 +17,9 @@ impl Oracle<'_> {
     /// `what`, and tells the user to run `job`.
     pub fn compute(
         estimate: Estimate,
-        solve: impl FnOnce(&mut Local) -> Result<(), SearchError>,
+        solve: impl FnOnce(&mut Local) -> Result<()>,
         (what, job): (&str, &str),
-    ) -> Result<Self, SearchError> {
+    ) -> Result<Self> {
         let Estimate { size, seconds, memory, disk, .. } = estimate;
         if seconds > MOST_SECONDS || memory.max(disk) > MOST_MEMORY {
             return Err(SearchError::bad_input(format!(

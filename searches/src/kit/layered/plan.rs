@@ -3,12 +3,11 @@
 use std::ops::Deref;
 use std::sync::{Mutex, PoisonError};
 
-use nimgrid_shared::{Estimate, Part, Plan, SearchError, Stage, Unit};
+use nimgrid_shared::{Estimate, Part, Plan, Stage, Unit};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::kit::cache::Cached;
-use crate::kit::simd::VectorPath;
+use crate::kit::{Cached, Result};
 
 /// How one kind of table is cut and solved. Its pieces are numbered from 0, layer by layer.
 pub trait Layered: Serialize + DeserializeOwned + Send + Sync + 'static {
@@ -27,9 +26,9 @@ pub trait Layered: Serialize + DeserializeOwned + Send + Sync + 'static {
     type Scratch: Default + Send;
 
     /// See [`Part::estimate`].
-    fn estimate(&self) -> Result<Estimate, SearchError>;
+    fn estimate(&self) -> Result<Estimate>;
 
-    fn lay_out(&self) -> Result<Self::Layout, SearchError>;
+    fn lay_out(&self) -> Result<Self::Layout>;
 
     /// The layers, none of them empty. The coordinator asks with no `layout`. If that gives none, the
     /// first layer must be one piece, and its unit reports them.
@@ -40,9 +39,9 @@ pub trait Layered: Serialize + DeserializeOwned + Send + Sync + 'static {
         &self,
         layout: &Self::Layout,
         piece: u64,
-        kernel: (VectorPath, &mut Self::Scratch),
+        scratch: &mut Self::Scratch,
         unit: &mut dyn Unit,
-    ) -> Result<Self::Findings, SearchError>;
+    ) -> Result<Self::Findings>;
 
     /// See [`Part::merge`].
     fn merge(findings: &mut Self::Findings, other: Self::Findings);
@@ -96,30 +95,7 @@ impl<T> Deref for LayeredTable<T> {
     }
 }
 
-/// The layout, and the scratch of each thread that is between two units.
-type Cache<T> = (Cached<<T as Layered>::Layout>, Mutex<Vec<<T as Layered>::Scratch>>);
-
 impl<T: Layered> LayeredTable<T> {
-    /// Solves a unit with the instructions of `path`.
-    pub fn solve_on(
-        &self,
-        path: VectorPath,
-        state: &T::State,
-        index: u64,
-        (layout, spare): &Cache<T>,
-        unit: &mut dyn Unit,
-    ) -> Result<T::Summary, SearchError> {
-        let Progress { solved, known } = state.clone().into();
-        let layout = layout.get(unit, |_| self.lay_out())?;
-        let spare = || spare.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut scratch = spare().pop().unwrap_or_default();
-        let findings =
-            self.0.solve(layout, solved.saturating_add(index), (path, &mut scratch), unit)?;
-        spare().push(scratch);
-        let layers = if known.layers.is_empty() { self.layers(Some(layout)) } else { Vec::new() };
-        Ok(Report { findings, layers }.into())
-    }
-
     /// The stage of the layer that follows `before`.
     fn plan(before: Layer, known: Report<T::Findings>) -> Plan<T::State, T::Findings> {
         let next = known.layers.iter().find(|layer| layer.pieces > before.pieces);
@@ -146,9 +122,10 @@ impl<T: Layered> Part for LayeredTable<T> {
     type State = T::State;
     type Summary = T::Summary;
     type Answer = T::Findings;
-    type Cache = Cache<T>;
+    /// The layout, and the scratch of each thread that is between two units.
+    type Cache = (Cached<T::Layout>, Mutex<Vec<T::Scratch>>);
 
-    fn estimate(&self) -> Result<Estimate, SearchError> {
+    fn estimate(&self) -> Result<Estimate> {
         self.0.estimate()
     }
 
@@ -174,10 +151,17 @@ impl<T: Layered> Part for LayeredTable<T> {
         &self,
         state: &T::State,
         index: u64,
-        cache: &Cache<T>,
+        (layout, spare): &Self::Cache,
         unit: &mut dyn Unit,
-    ) -> Result<T::Summary, SearchError> {
-        self.solve_on(VectorPath::for_unit()?, state, index, cache, unit)
+    ) -> Result<T::Summary> {
+        let Progress { solved, known } = state.clone().into();
+        let layout = layout.get(unit, |_| self.lay_out())?;
+        let spare = || spare.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut scratch = spare().pop().unwrap_or_default();
+        let findings = self.0.solve(layout, solved.saturating_add(index), &mut scratch, unit)?;
+        spare().push(scratch);
+        let layers = if known.layers.is_empty() { self.layers(Some(layout)) } else { Vec::new() };
+        Ok(Report { findings, layers }.into())
     }
 
     fn merge(&self, summary: &mut T::Summary, other: T::Summary) {

@@ -3,6 +3,7 @@
 
 use std::ops::Range;
 
+use crate::kit::Result;
 use nimgrid_shared::SearchError;
 
 /// Some consecutive values of a block.
@@ -14,7 +15,7 @@ pub struct ValueSlice<'a> {
 
 impl<'a> ValueSlice<'a> {
     /// All the values in the block of a piece of `size`.
-    pub fn of_block(block: &'a [u8], size: usize) -> Result<Self, SearchError> {
+    pub fn of_block(block: &'a [u8], size: usize) -> Result<Self> {
         match block.split_at_checked(size) {
             Some((low, [])) => Ok(Self { low, high: None }),
             Some((low, high)) if high.len() == size => Ok(Self { low, high: Some(high) }),

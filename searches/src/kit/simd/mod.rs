@@ -21,6 +21,8 @@ mod x86;
 
 pub use self::bits::{BITS, Bits512, Register, WORDS, funnel, transpose};
 pub use self::lanes::{Lanes, Word, splat};
+#[cfg(test)]
+pub use self::path::FORCED;
 pub use self::path::{VectorError, VectorPath};
 
 /// A computation that can be compiled for any [`Isa`].

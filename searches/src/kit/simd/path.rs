@@ -11,6 +11,7 @@ use super::x86::avx2::{Avx2, MANTISSA_BITS, U32x8, U64x4};
 #[cfg(target_arch = "x86_64")]
 use super::x86::avx512::{self, Avx512, U32x16, U64x8};
 use super::{Isa, Task};
+use crate::kit::Result;
 
 /// A set of vector instructions that this processor has. Holding one is the proof that a kernel
 /// compiled for it may be called.
@@ -26,6 +27,12 @@ enum Instructions {
     #[cfg(target_arch = "x86_64")]
     Avx2,
     Portable,
+}
+
+#[cfg(test)]
+thread_local! {
+    /// The path of the units that a test solves on its thread.
+    pub static FORCED: std::cell::Cell<Option<VectorPath>> = const { std::cell::Cell::new(None) };
 }
 
 /// `NIMGRID_VECTOR` names a path that this processor does not have.
@@ -68,7 +75,11 @@ impl VectorPath {
     }
 
     /// The [chosen](Self::chosen) path, for a unit.
-    pub(crate) fn for_unit() -> Result<Self, SearchError> {
+    pub(crate) fn for_unit() -> Result<Self> {
+        #[cfg(test)]
+        if let Some(path) = FORCED.get() {
+            return Ok(path);
+        }
         Self::chosen().map_err(SearchError::bad_input)
     }
 

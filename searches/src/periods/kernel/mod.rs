@@ -13,8 +13,14 @@ macro_rules! for_each {
     )*};
 }
 
-pub mod batch;
-pub mod one_set;
+mod batch;
+mod one_set;
 pub mod period_finder;
 mod snapshots;
 pub mod sweep;
+
+pub use self::batch::Batch;
+pub use self::one_set::{OneSetKernel, TooDense};
+pub use self::period_finder::{Ending, Periodicity};
+pub use self::sweep::census::Census;
+pub use self::sweep::cube::Cube;

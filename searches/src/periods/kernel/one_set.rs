@@ -5,9 +5,9 @@
 //! heaps that lower planes left free. Outcomes are plane 0 alone. Moves of a word or more are
 //! shifts of earlier words, and shorter ones are looked up, a block of heaps at a time.
 
-use nimgrid_shared::SearchError;
 use serde::{Deserialize, Serialize};
 
+use crate::kit::bad_input;
 use crate::periods::rules::{Rules, Sequence};
 
 /// The heaps in a word.
@@ -26,11 +26,7 @@ pub struct TooDense {
     max_move: u32,
 }
 
-impl From<TooDense> for SearchError {
-    fn from(error: TooDense) -> Self {
-        Self::bad_input(error)
-    }
-}
+bad_input!(TooDense);
 
 /// The latest values of a sequence.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -8,8 +8,10 @@
 use nimgrid_shared::{SearchError, Unit};
 use serde::{Deserialize, Serialize};
 
-use super::one_set::{OneSetKernel, RecentValues, TooDense, WORD};
+use super::one_set::{RecentValues, WORD};
 use super::snapshots::{Return, Snapshots, differences};
+use super::{OneSetKernel, TooDense};
+use crate::kit::Result;
 use crate::kit::stored::{decode, encode};
 use crate::periods::rules::{Rules, Sequence};
 
@@ -72,7 +74,7 @@ pub fn follow(
     max_steps: u64,
     trail: Option<&[u8]>,
     unit: &mut dyn Unit,
-) -> Result<Ending, SearchError> {
+) -> Result<Ending> {
     let resumed = unit.resumed();
     let trail = resumed.as_deref().or(trail).map(decode).transpose();
     let mut finder = PeriodFinder::new(rules, sequence, max_steps)?;
@@ -148,7 +150,7 @@ impl<'a> PeriodFinder<'a> {
     }
 
     /// Goes on from a trail, if it can be one of this set.
-    fn resume(&mut self, phase: Phase, snapshots: Vec<RecentValues>) -> Result<(), SearchError> {
+    fn resume(&mut self, phase: Phase, snapshots: Vec<RecentValues>) -> Result<()> {
         let plays = |recent: &RecentValues| recent.end <= MOST_WORDS && self.kernel.fits(recent);
         let is_cycle = |cycle: &Periodicity| {
             cycle.period > 0 && cycle.period.max(cycle.preperiod) / WORD <= MOST_WORDS
@@ -178,7 +180,7 @@ impl<'a> PeriodFinder<'a> {
         Ok(())
     }
 
-    fn trail(&self) -> Result<Vec<u8>, SearchError> {
+    fn trail(&self) -> Result<Vec<u8>> {
         let snapshots =
             if matches!(self.phase, Phase::Period { .. }) { self.snapshots.copies() } else { &[] };
         encode(&(&self.phase, snapshots))

@@ -1,8 +1,7 @@
 //! Why the parameters of a `periods` job or part are invalid.
 
-use nimgrid_shared::SearchError;
-
-use super::sweep::Sweep;
+use super::Sweep;
+use crate::kit::bad_input;
 
 /// The most values of max S in a job. Each is a part.
 pub const SPAN_LIMIT: u64 = 10_000;
@@ -42,8 +41,4 @@ pub enum ParameterError {
     Table(String),
 }
 
-impl From<ParameterError> for SearchError {
-    fn from(error: ParameterError) -> Self {
-        Self::bad_input(error)
-    }
-}
+bad_input!(ParameterError);

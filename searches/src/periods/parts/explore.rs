@@ -10,11 +10,9 @@ use nimgrid_shared::{Estimate, Find, Part, Plan, SearchError, Stage, Unit};
 use oorandom::Rand64;
 use serde::{Deserialize, Serialize};
 
-use super::settings::Settings;
-use super::space::Space;
-use super::sweep::Sweep;
-use super::{ParameterError, longest};
-use crate::periods::kernel::period_finder::{Ending, Periodicity};
+use super::{ParameterError, Settings, Space, Sweep, longest};
+use crate::kit::Result;
+use crate::periods::kernel::{Ending, Periodicity};
 
 /// How many of the best sets are varied.
 const PARENTS: usize = 64;
@@ -181,7 +179,7 @@ impl Part for Exploration {
     type Answer = Best;
     type Cache = ();
 
-    fn estimate(&self) -> Result<Estimate, SearchError> {
+    fn estimate(&self) -> Result<Estimate> {
         self.settings.check()?;
         self.settings.check_space(self.space)?;
         Sweep::shared_top(self.top.into())?;
@@ -225,7 +223,7 @@ impl Part for Exploration {
         index: u64,
         (): &(),
         unit: &mut dyn Unit,
-    ) -> Result<Best, SearchError> {
+    ) -> Result<Best> {
         let parents =
             best.open.iter().take(PARENTS).map(Vec::as_slice).chain(best.solved().map(|(s, _)| s));
         if parents.take(2 * PARENTS).flatten().any(|&slot| slot >= self.space.slots()) {

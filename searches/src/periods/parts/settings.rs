@@ -3,11 +3,9 @@
 use nimgrid_shared::{SearchError, Unit};
 use serde::{Deserialize, Serialize};
 
-use super::ParameterError;
-use super::space::Space;
-use crate::kit::MoveSet;
-use crate::periods::kernel::one_set::{OneSetKernel, TooDense};
-use crate::periods::kernel::period_finder::{self, Ending, Periodicity};
+use super::{ParameterError, Space};
+use crate::kit::{MoveSet, Result};
+use crate::periods::kernel::{Ending, OneSetKernel, Periodicity, TooDense, period_finder};
 use crate::periods::rules::{Rules, Sequence};
 
 /// A sequence, and a bound: a set is solved exactly if preperiod + period ≤ `max_steps`.
@@ -31,7 +29,7 @@ impl Settings {
     }
 
     /// Whether they suit every set in `space`.
-    pub fn check_space(self, space: Space) -> Result<(), SearchError> {
+    pub fn check_space(self, space: Space) -> Result<()> {
         if !(1..=MoveSet::MOVE_LIMIT).contains(&space.max_move) {
             return Err(ParameterError::MaxMove(space.max_move.into(), MoveSet::MOVE_LIMIT).into());
         }
@@ -56,7 +54,7 @@ impl Settings {
     }
 
     /// The cycle of a set that a kernel has found to have this period.
-    pub fn confirm(self, moves: MoveSet, period: u64) -> Result<Periodicity, SearchError> {
+    pub fn confirm(self, moves: MoveSet, period: u64) -> Result<Periodicity> {
         let cycle = self.ask(moves.clone())?.filter(|cycle| cycle.period == period);
         cycle.ok_or_else(|| SearchError::failed(Disagreement(moves)))
     }
@@ -67,7 +65,7 @@ impl Settings {
         moves: MoveSet,
         trail: Option<&[u8]>,
         unit: &mut dyn Unit,
-    ) -> Result<Ending, SearchError> {
+    ) -> Result<Ending> {
         let rules = Rules { moves, overshoot: self.overshoot };
         period_finder::follow(&rules, self.sequence, self.max_steps, trail, unit)
     }

@@ -1,14 +1,12 @@
 //! The part that covers every set with one largest move.
 
-use nimgrid_shared::{Estimate, Find, Part, Plan, SearchError, Stage, Unit};
+use nimgrid_shared::{Estimate, Find, Part, Plan, Stage, Unit};
 use serde::{Deserialize, Serialize};
 
 use super::{ParameterError, longest};
-use crate::kit::MoveSet;
 use crate::kit::simd::VectorPath;
-use crate::periods::kernel::sweep;
-use crate::periods::kernel::sweep::census::Census;
-use crate::periods::kernel::sweep::cube::Cube;
+use crate::kit::{MoveSet, Result};
+use crate::periods::kernel::{Census, Cube, sweep};
 
 /// The outcome periods of every set with this largest move.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -58,7 +56,7 @@ impl Part for Sweep {
     type Answer = Census;
     type Cache = ();
 
-    fn estimate(&self) -> Result<Estimate, SearchError> {
+    fn estimate(&self) -> Result<Estimate> {
         if !(1..=Self::MOVE_LIMIT).contains(&self.max_move) {
             return Err(ParameterError::MaxMove(self.max_move.into(), Self::MOVE_LIMIT).into());
         }
@@ -87,13 +85,7 @@ impl Part for Sweep {
         Plan::Done(census)
     }
 
-    fn solve(
-        &self,
-        (): &(),
-        index: u64,
-        (): &(),
-        unit: &mut dyn Unit,
-    ) -> Result<Census, SearchError> {
+    fn solve(&self, (): &(), index: u64, (): &(), unit: &mut dyn Unit) -> Result<Census> {
         let path = VectorPath::for_unit()?;
         // A unit is short enough to start again, so it asks only whether to stop.
         let mut poll = || unit.checkpoint_due().map(drop);

@@ -9,15 +9,14 @@ pub mod tables;
 
 use std::collections::{BTreeMap, HashMap};
 
-use nimgrid_shared::{PartSpec, Results, RowSink, SearchError, Value};
+use nimgrid_shared::{PartSpec, Results, RowSink, Value};
 
 use self::growth::{Record, growth_rows, residual_rows};
 use self::standings::Standings;
-use super::kernel::period_finder::Periodicity;
-use super::parts::set_by_set::SetBySet;
-use super::parts::set_by_set::source::Listing;
-use super::parts::settings::Settings;
-use crate::kit::input::set_list::{EncodedList, ListedSet};
+use super::kernel::Periodicity;
+use super::parts::{Listing, SetBySet, Settings};
+use crate::kit::Result;
+use crate::kit::input::{EncodedList, ListedSet};
 use crate::kit::stored::finished;
 
 /// A job with the parts that it recorded.
@@ -30,7 +29,7 @@ pub struct Job<'a> {
 }
 
 impl Job<'_> {
-    pub fn rows(&self, table: &str, sink: &mut RowSink<'_>) -> Result<(), SearchError> {
+    pub fn rows(&self, table: &str, sink: &mut RowSink<'_>) -> Result<()> {
         let max_steps = self.settings.max_steps;
         let wanted = match (table, self.list) {
             ("growth", _) => return growth_rows(&self.records()?).into_iter().try_for_each(sink),
@@ -62,7 +61,7 @@ impl Job<'_> {
     }
 
     /// The longest period for each largest move whose sets are all solved.
-    pub fn records(&self) -> Result<Vec<Record>, SearchError> {
+    pub fn records(&self) -> Result<Vec<Record>> {
         let Some(list) = self.list else {
             let read = |part| Standings::read(part, self.settings, (1, 0), self.results);
             let records =
@@ -82,8 +81,8 @@ impl Job<'_> {
     fn each_listed(
         &self,
         list: &Listing,
-        mut visit: impl FnMut(ListedSet, Option<Periodicity>) -> Result<(), SearchError>,
-    ) -> Result<(), SearchError> {
+        mut visit: impl FnMut(ListedSet, Option<Periodicity>) -> Result<()>,
+    ) -> Result<()> {
         let list = EncodedList::open(&self.results.input(list.input)?, list.sets)?;
         for part in &self.parts {
             let Some((part, found)) = finished::<SetBySet>(part, self.results)? else { continue };

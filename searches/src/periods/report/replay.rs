@@ -4,14 +4,10 @@ use std::collections::BTreeMap;
 
 use nimgrid_shared::{Replay, Results, SearchError};
 
-use crate::kit::MoveSet;
 use crate::kit::replay::{Budget, has_cycle, judge};
-use crate::periods::kernel::period_finder::Periodicity;
-use crate::periods::kernel::sweep::census::Census;
-use crate::periods::parts::explore::{Best, Exploration};
-use crate::periods::parts::set_by_set::SetBySet;
-use crate::periods::parts::set_by_set::findings::Findings;
-use crate::periods::parts::sweep::Sweep;
+use crate::kit::{MoveSet, Result};
+use crate::periods::kernel::{Census, Periodicity};
+use crate::periods::parts::{Best, Exploration, Findings, SetBySet, Sweep};
 use crate::periods::rules::{Rules, Sequence};
 
 /// A step is one move tried from one heap.
@@ -19,12 +15,7 @@ const STEPS: u64 = 400_000_000;
 const PERIODS: &str = "periods";
 const TOTALS: &str = "totals";
 
-pub fn sweep(
-    part: &Sweep,
-    census: &Census,
-    _: &dyn Results,
-    replay: &mut Replay,
-) -> Result<(), SearchError> {
+pub fn sweep(part: &Sweep, census: &Census, _: &dyn Results, replay: &mut Replay) -> Result<()> {
     let longest = census.leaders.first().map(|leader| leader.period);
     totals(&census.histogram, 1 << (part.max_move - 1), longest, replay);
     let leaders = census.leaders.iter().map(|leader| {
@@ -42,7 +33,7 @@ pub fn set_by_set(
     found: &Findings,
     results: &dyn Results,
     replay: &mut Replay,
-) -> Result<(), SearchError> {
+) -> Result<()> {
     let (sets, ranks) = (part.source.open(|input| results.input(input))?, part.source.ranks());
     let solved = (ranks.end - ranks.start).checked_sub(found.unresolved).ok_or_else(stranger)?;
     let longest = found.leaders.first().map(|(_, cycle)| cycle.period);
@@ -58,7 +49,7 @@ pub fn exploration(
     best: &Best,
     _: &dyn Results,
     replay: &mut Replay,
-) -> Result<(), SearchError> {
+) -> Result<()> {
     let set = |slots| part.space.set_of(slots).map_err(SearchError::damaged);
     let leaders = best.solved().map(|(slots, cycle)| Ok((set(slots)?, cycle)));
     cycles(leaders, part.settings.sequence, part.settings.overshoot, replay)
@@ -78,11 +69,11 @@ fn totals(histogram: &BTreeMap<u64, u128>, sets: u128, record: Option<u64>, repl
 
 /// Plays each set, the record first, for as long as the budget lasts.
 fn cycles(
-    leaders: impl Iterator<Item = Result<(MoveSet, Periodicity), SearchError>>,
+    leaders: impl Iterator<Item = Result<(MoveSet, Periodicity)>>,
     sequence: Sequence,
     overshoot: bool,
     replay: &mut Replay,
-) -> Result<(), SearchError> {
+) -> Result<()> {
     let budget = Budget::new(STEPS);
     for leader in leaders {
         let (moves, Periodicity { period, preperiod }) = leader?;
@@ -105,10 +96,7 @@ mod tests {
 
     use super::*;
     use crate::kit::testing::objections;
-    use crate::periods::parts::explore::Schedule;
-    use crate::periods::parts::set_by_set::source::Source;
-    use crate::periods::parts::settings::Settings;
-    use crate::periods::parts::space::Space;
+    use crate::periods::parts::{Schedule, Settings, Source, Space};
 
     const NIM: Settings = Settings { sequence: Sequence::Nim, overshoot: true, max_steps: 60 };
 

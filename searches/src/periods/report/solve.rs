@@ -4,10 +4,10 @@ use std::fmt;
 
 use nimgrid_shared::{Explanation, Game, Results, Row, SearchError, Table, row};
 
-use crate::kit::input::count::count;
+use crate::kit::Result;
+use crate::kit::input::count;
 use crate::kit::wording::spaced;
-use crate::periods::kernel::one_set::{OneSetKernel, TooDense};
-use crate::periods::kernel::period_finder::Periodicity;
+use crate::periods::kernel::{OneSetKernel, Periodicity, TooDense};
 use crate::periods::rules::{Rules, Sequence};
 
 /// Explain a subtraction game: its outcomes, nim-values, periods and winning moves
@@ -41,7 +41,7 @@ pub struct Subtraction {
 impl Game for Subtraction {
     const NAME: &'static str = "subtraction";
 
-    fn explain(self, _results: &dyn Results) -> Result<Explanation, SearchError> {
+    fn explain(self, _results: &dyn Results) -> Result<Explanation> {
         let moves = self.set.join(" ").parse().map_err(SearchError::bad_input)?;
         let rules = Rules { moves, overshoot: self.overshoot };
         let analysis = Analysis::new(rules, self.heap, self.max_steps)?;

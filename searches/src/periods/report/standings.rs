@@ -6,15 +6,10 @@ use nimgrid_shared::{Part, PartSpec, Results, Row, SearchError, Value, row};
 
 use super::growth;
 use super::tables::set_row;
-use crate::kit::MoveSet;
 use crate::kit::stored::finished;
-use crate::periods::kernel::period_finder::Periodicity;
-use crate::periods::parts::ParameterError;
-use crate::periods::parts::explore::Exploration;
-use crate::periods::parts::set_by_set::SetBySet;
-use crate::periods::parts::set_by_set::source::Source;
-use crate::periods::parts::settings::Settings;
-use crate::periods::parts::sweep::Sweep;
+use crate::kit::{MoveSet, Result};
+use crate::periods::kernel::Periodicity;
+use crate::periods::parts::{Exploration, ParameterError, SetBySet, Settings, Source, Sweep};
 
 /// What is known of the sets with one largest move.
 pub struct Standings {
@@ -37,7 +32,7 @@ impl Standings {
         settings: Settings,
         (top, open): (usize, usize),
         results: &dyn Results,
-    ) -> Result<Option<Self>, SearchError> {
+    ) -> Result<Option<Self>> {
         let standings = match &spec.kind[..] {
             Sweep::KIND => finished::<Sweep>(spec, results)?.map(|(sweep, census)| {
                 let leaders = census.leaders.iter().take(top).map(|leader| {
@@ -53,7 +48,7 @@ impl Standings {
                 Ok(Self {
                     max_move: sweep.max_move,
                     sets: census.sets(),
-                    leaders: leaders.collect::<Result<_, SearchError>>()?,
+                    leaders: leaders.collect::<Result<_>>()?,
                     histogram: census.histogram,
                     unresolved: 0,
                     open: Vec::new(),
@@ -69,7 +64,7 @@ impl Standings {
                 Ok(Self {
                     max_move: space.max_move,
                     sets: part.source.ranks().end.into(),
-                    leaders: leaders.collect::<Result<_, SearchError>>()?,
+                    leaders: leaders.collect::<Result<_>>()?,
                     open: open.collect::<Result<_, _>>()?,
                     histogram: found.histogram,
                     unresolved: found.unresolved,
@@ -82,7 +77,7 @@ impl Standings {
                 Ok(Self {
                     max_move: part.space.max_move,
                     sets: part.schedule.tries().into(),
-                    leaders: leaders.collect::<Result<_, SearchError>>()?,
+                    leaders: leaders.collect::<Result<_>>()?,
                     open: open.collect::<Result<_, _>>()?,
                     histogram: BTreeMap::new(),
                     unresolved: best.unresolved,

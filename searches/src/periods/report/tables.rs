@@ -4,7 +4,7 @@ use nimgrid_shared::{Row, Table, row};
 
 use super::growth;
 use crate::kit::MoveSet;
-use crate::periods::kernel::period_finder::Periodicity;
+use crate::periods::kernel::Periodicity;
 
 const MAX_MOVE: (&str, &str) = ("max_move", "the largest move, max S");
 const EXPONENT: (&str, &str) = ("exponent", "log2(period) / max_move");

@@ -2,12 +2,9 @@
 
 use std::collections::HashMap;
 
-use super::numbers::Factored;
-use super::quoting;
+use super::{Factored, quoting};
 use crate::kit::wording::{joined, quote};
-use crate::poset::rules::elements::Elements;
-use crate::poset::rules::error::PosetError;
-use crate::poset::rules::order::{Order, Shape, heights};
+use crate::poset::rules::{Elements, Order, PosetError, Shape, heights};
 
 pub struct Board {
     pub shape: Shape,

@@ -1,7 +1,7 @@
 //! The flags, and the ways to name a poset.
 
-pub mod board;
-pub mod numbers;
+mod board;
+mod numbers;
 mod quoting;
 mod read;
 
@@ -11,12 +11,11 @@ use std::path::PathBuf;
 use nimgrid_shared::{Id, Inputs, Results, SearchError};
 use serde::{Deserialize, Serialize};
 
-use self::board::Board;
-use self::numbers::Numbers;
-use super::rules::Play;
-use super::rules::error::MOST_POSITIONS;
-use super::rules::order::Shape;
-use crate::kit::input::count::count;
+pub use self::board::{Board, NotationError};
+pub use self::numbers::{Factored, Numbers};
+use super::rules::{MOST_POSITIONS, Play, Shape};
+use crate::kit::Result;
+use crate::kit::input::count;
 use crate::kit::wording::{joined, quote};
 
 /// More chains than this, each of two elements, would make far too many elements.
@@ -101,7 +100,7 @@ fn read_chains(text: &str) -> Result<Vec<u32>, NotChains> {
 
 impl Flags {
     /// Reads the file, if there is one.
-    pub fn read(self, inputs: &mut Inputs) -> Result<Source, SearchError> {
+    pub fn read(self, inputs: &mut Inputs) -> Result<Source> {
         Ok(match self {
             Self { divisors: Some(numbers), .. } => Source::Divisors(numbers),
             Self { chains: Some(text), .. } => {
@@ -131,7 +130,7 @@ impl Source {
     }
 
     /// Its one poset. `inputs` holds a file's names.
-    pub fn board(&self, inputs: &dyn Results) -> Result<Board, SearchError> {
+    pub fn board(&self, inputs: &dyn Results) -> Result<Board> {
         Ok(match self {
             Self::Divisors(Numbers::Range(span)) => {
                 let problem = format!("--divisors {span} names several games; give one number");

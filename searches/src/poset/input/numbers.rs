@@ -8,8 +8,8 @@ use num_prime::nt_funcs::factorize64;
 use serde::{Deserialize, Serialize};
 
 use crate::kit::wording::{quote, spaced};
-use crate::kit::{Span, SpanError};
-use crate::poset::rules::order::{Shape, heights};
+use crate::kit::{Span, SpanError, stored_as_text};
+use crate::poset::rules::{Shape, heights};
 
 const LONGEST_RANGE: u64 = 1_000_000;
 /// Larger numbers take longer to factor, so a range of them is shorter.
@@ -161,19 +161,7 @@ impl fmt::Display for Numbers {
     }
 }
 
-impl TryFrom<String> for Numbers {
-    type Error = NumberError;
-
-    fn try_from(text: String) -> Result<Self, NumberError> {
-        text.parse()
-    }
-}
-
-impl From<Numbers> for String {
-    fn from(numbers: Numbers) -> Self {
-        numbers.to_string()
-    }
-}
+stored_as_text!(Numbers, NumberError);
 
 #[cfg(test)]
 mod tests {

@@ -6,9 +6,9 @@ use std::sync::{LazyLock, Mutex, PoisonError};
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
-use super::ranks::{Overflow, Ranks};
-use crate::poset::rules::error::{MOST_POSITIONS, PosetError, Size};
-use crate::poset::rules::order::{Order, Shape};
+use super::Ranks;
+use super::ranks::Overflow;
+use crate::poset::rules::{MOST_POSITIONS, Order, PosetError, Shape, Size};
 
 /// The most memory that a numbering may take, and what it may take before the size is sampled.
 const RANKS_BYTES: usize = 512 << 20;

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::ranks::{DECIDED, NodeId, Ranks};
+use super::{DECIDED, NodeId, Ranks};
 
 /// The most down-sets in a leaf. A byte can name each of them, and one more for padding.
 pub const LEAF: u64 = 255;

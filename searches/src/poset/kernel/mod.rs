@@ -14,11 +14,12 @@
 
 pub mod count;
 mod maps;
-pub mod ranks;
+mod ranks;
 
+pub use self::count::{count_positions, ranks_of, trial_nodes};
 pub use self::maps::MOST_BYTES as TABLE_BYTES;
 use self::maps::{LEAF, Map, Maps};
-use self::ranks::{NodeId, Ranks};
+pub use self::ranks::{DECIDED, NodeId, Ranks};
 use crate::kit::layered::ValueSlice;
 use crate::kit::simd::VectorPath;
 

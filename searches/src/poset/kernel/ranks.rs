@@ -8,8 +8,7 @@
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
-use crate::poset::rules::elements::Elements;
-use crate::poset::rules::order::Order;
+use crate::poset::rules::{Elements, Order};
 
 /// A node's place in its [`Ranks`].
 pub type NodeId = u32;

@@ -2,13 +2,8 @@
 
 use super::layout::{Layout, Slab};
 use crate::kit::layered::{Place, ValueSlice};
-use crate::poset::kernel::Source;
-use crate::poset::kernel::count::ranks_of;
-use crate::poset::kernel::ranks::{NodeId, Ranks};
-use crate::poset::rules::Play;
-use crate::poset::rules::elements::Elements;
-use crate::poset::rules::error::PosetError;
-use crate::poset::rules::order::{Order, Shape};
+use crate::poset::kernel::{NodeId, Ranks, Source, ranks_of};
+use crate::poset::rules::{Elements, Order, Play, PosetError, Shape};
 
 /// Where each position's value lies.
 pub struct Index {

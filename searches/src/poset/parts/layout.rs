@@ -11,7 +11,7 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
-use crate::poset::kernel::ranks::{NodeId, Ranks};
+use crate::poset::kernel::{NodeId, Ranks};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Slab {

@@ -1,14 +1,16 @@
 //! Choosing the part that solves a game.
 
-pub mod index;
+mod index;
 mod layout;
-pub mod values;
+mod values;
 
-use nimgrid_shared::{Estimate, Local, Part, PartSpec, Results, SearchError};
+use nimgrid_shared::{Estimate, Local, Part, PartSpec, Results};
 
-use self::values::{Scoring, Values};
-use super::rules::order::Shape;
+pub use self::index::Index;
+pub use self::values::{Findings, Scoring, Values};
+use super::rules::Shape;
 use crate::chomp::parts as chomp;
+use crate::kit::Result;
 use crate::kit::layered::LayeredTable;
 
 /// How one game is solved.
@@ -33,7 +35,7 @@ impl Method {
     }
 
     /// The method of a recorded part.
-    pub fn read(spec: &PartSpec) -> Result<Self, SearchError> {
+    pub fn read(spec: &PartSpec) -> Result<Self> {
         match &spec.kind[..] {
             LayeredTable::<Values>::KIND => spec.read().map(Self::General),
             _ => chomp::Method::read(spec).map(Self::Chomp),
@@ -41,7 +43,7 @@ impl Method {
     }
 
     /// Every finished part in `results`.
-    pub fn finished(results: &dyn Results) -> Result<impl Iterator<Item = Self>, SearchError> {
+    pub fn finished(results: &dyn Results) -> Result<impl Iterator<Item = Self>> {
         let boards = chomp::Method::finished(results)?.into_iter();
         let boards = boards.filter(chomp::Method::has_grundy_values).map(Self::Chomp);
         Ok(boards.chain(results.finished()?.into_iter().map(Self::General)))
@@ -62,14 +64,14 @@ impl Method {
         if let Self::General(part) = self { part.scoring } else { Scoring::Poisoned }
     }
 
-    pub fn spec(&self) -> Result<PartSpec, SearchError> {
+    pub fn spec(&self) -> Result<PartSpec> {
         match self {
             Self::Chomp(part) => part.spec(),
             Self::General(part) => PartSpec::of(part),
         }
     }
 
-    pub fn estimate(&self) -> Result<Estimate, SearchError> {
+    pub fn estimate(&self) -> Result<Estimate> {
         match self {
             Self::Chomp(part) => part.estimate(),
             Self::General(part) => part.estimate(),
@@ -77,7 +79,7 @@ impl Method {
     }
 
     /// Solves the game on this thread.
-    pub fn solve(&self, local: &mut Local) -> Result<(), SearchError> {
+    pub fn solve(&self, local: &mut Local) -> Result<()> {
         match self {
             Self::Chomp(part) => part.solve(local),
             Self::General(part) => local.solve(part).map(drop),

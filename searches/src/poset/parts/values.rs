@@ -6,16 +6,13 @@ use std::ops::Range;
 use nimgrid_shared::{Estimate, Results, SearchError, Unit};
 use serde::{Deserialize, Serialize};
 
-use super::index::{Index, Openings, Target};
+use super::Index;
+use super::index::{Openings, Target};
+use crate::kit::Result;
 use crate::kit::layered::{Layer, Layered, LayeredTable, Progress, Report, ValueBlock, ValueSlice};
 use crate::kit::simd::VectorPath;
-use crate::poset::kernel::count::count_positions;
-use crate::poset::kernel::{Kernel, TABLE_BYTES};
-use crate::poset::rules::Play;
-use crate::poset::rules::elements::Elements;
-use crate::poset::rules::error::MOST_POSITIONS;
-use crate::poset::rules::error::PosetError;
-use crate::poset::rules::order::Shape;
+use crate::poset::kernel::{Kernel, TABLE_BYTES, count_positions};
+use crate::poset::rules::{Elements, MOST_POSITIONS, Play, PosetError, Shape};
 
 const LARGEST_SLAB: u32 = 1 << 19;
 const LARGEST_PIECE: u32 = 1 << 23;
@@ -95,11 +92,11 @@ impl Values {
         &self,
         index: &Index,
         number: u32,
-        (path, kernel): (VectorPath, &mut Kernel),
+        kernel: &mut Kernel,
         unit: &mut dyn Unit,
-    ) -> Result<ValueBlock, SearchError> {
+    ) -> Result<ValueBlock> {
         let Index { ranks, layout, .. } = index;
-        let play = self.scoring.play();
+        let (play, path) = (self.scoring.play(), VectorPath::for_unit()?);
         let mut block = ValueBlock::new(index.size_of(number));
         let mut slabs = layout.pieces[number as usize].slabs.iter().peekable();
         while slabs.peek().is_some() {
@@ -146,7 +143,7 @@ impl LayeredTable<Values> {
         index: &Index,
         results: &dyn Results,
         positions: impl Iterator<Item = &'p Elements>,
-    ) -> Result<Vec<u32>, SearchError> {
+    ) -> Result<Vec<u32>> {
         self.read(results, positions.map(|position| index.locate(position)), |block, place| {
             Ok(ValueSlice::of_block(block, place.size)?.get(place.index).into())
         })
@@ -162,7 +159,7 @@ impl Layered for Values {
     type Layout = (Openings, Index);
     type Scratch = Kernel;
 
-    fn estimate(&self) -> Result<Estimate, SearchError> {
+    fn estimate(&self) -> Result<Estimate> {
         let count = count_positions(&self.shape, MOST_POSITIONS)?;
         let (positions, elements) = (count.positions, self.shape.elements() as u64);
         let (slab, piece) = (u64::from(self.slab), u64::from(self.piece));
@@ -186,7 +183,7 @@ impl Layered for Values {
         })
     }
 
-    fn lay_out(&self) -> Result<Self::Layout, SearchError> {
+    fn lay_out(&self) -> Result<Self::Layout> {
         let index = self.index()?;
         Ok((index.openings(self.scoring.play()), index))
     }
@@ -206,9 +203,9 @@ impl Layered for Values {
         &self,
         (openings, index): &Self::Layout,
         number: u64,
-        kernel: (VectorPath, &mut Kernel),
+        kernel: &mut Kernel,
         unit: &mut dyn Unit,
-    ) -> Result<Findings, SearchError> {
+    ) -> Result<Findings> {
         if number >= index.layout.pieces.len() as u64 {
             return Err(SearchError::damaged("the poset has no such piece"));
         }

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use nimgrid_shared::Value;
 use nimgrid_shared::figure::{Bars, Chart, Drawing, Edge, Figure, Network, Node, Series, Tone};
-use nimgrid_shared::{SearchError, Value};
 
 use super::{Job, tables};
-use crate::kit::Verdict;
-use crate::poset::input::board::Board;
+use crate::kit::{Result, Verdict};
+use crate::poset::input::Board;
 
 /// The largest Hasse diagram that is drawn.
 const MOST_ELEMENTS: usize = 130;
@@ -15,7 +15,7 @@ const MOST_COVERS: usize = 600;
 /// A range with a greater number is drawn as counts.
 const GREATEST_CHARTED: i128 = 3000;
 
-pub fn of_poset(job: &Job, flags: &str) -> Result<Option<Figure>, SearchError> {
+pub fn of_poset(job: &Job, flags: &str) -> Result<Option<Figure>> {
     let board = job.poset.board(job.results)?;
     let Some(reader) = job.reader(&board.shape)? else { return Ok(None) };
     let (order, all) = (&board.order, board.order.all());
@@ -77,7 +77,7 @@ fn chart(board: &Board, openings: &[Verdict]) -> Drawing {
     })
 }
 
-pub fn of_range(job: &Job, flags: &str) -> Result<Option<Figure>, SearchError> {
+pub fn of_range(job: &Job, flags: &str) -> Result<Option<Figure>> {
     let summary = tables::of(job.poset, false).into_iter().filter(|table| table.name == "summary");
     let column = summary.flat_map(|table| table.columns).position(|column| column.name == "grundy");
     let mut values = Vec::new();

@@ -1,14 +1,13 @@
 //! Chosen rows of `positions`, read from only the blocks that hold them and their options.
 
-use nimgrid_shared::{Keys, RowSink, SearchError, row};
+use nimgrid_shared::{Keys, RowSink, row};
 
 use super::reader::Reader;
 use super::{Job, tables};
-use crate::poset::input::Source;
-use crate::poset::input::board::Board;
-use crate::poset::input::numbers::{Factored, Numbers};
+use crate::kit::Result;
+use crate::poset::input::{Board, Factored, Numbers, Source};
 
-pub fn positions(job: &Job, keys: &Keys, sink: &mut RowSink<'_>) -> Result<(), SearchError> {
+pub fn positions(job: &Job, keys: &Keys, sink: &mut RowSink<'_>) -> Result<()> {
     let of_board = |board: Board, reader: Reader, sink: &mut RowSink<'_>| {
         let Some(text) = keys.get("position") else {
             return tables::positions(&board, &reader, sink);

@@ -9,13 +9,13 @@ pub mod tables;
 
 use std::collections::HashMap;
 
-use nimgrid_shared::{Results, SearchError};
+use nimgrid_shared::Results;
 
 use self::reader::Reader;
 use super::input::Source;
 use super::parts::Method;
-use super::rules::Play;
-use super::rules::order::Shape;
+use super::rules::{Play, Shape};
+use crate::kit::Result;
 
 /// A job with the parts that it recorded.
 pub struct Job<'a> {
@@ -29,7 +29,7 @@ pub struct Job<'a> {
 
 impl Job<'_> {
     /// The values of one of its posets, if that is solved.
-    fn reader(&self, shape: &Shape) -> Result<Option<Reader<'_>>, SearchError> {
+    fn reader(&self, shape: &Shape) -> Result<Option<Reader<'_>>> {
         let Some(method) = self.methods.get(shape) else { return Ok(None) };
         let answer = self.results.encoded_answer(method.spec()?.id())?;
         answer.map(|_| Reader::new(method, self.play, self.results)).transpose()

@@ -3,14 +3,10 @@
 use nimgrid_shared::{Results, SearchError};
 
 use crate::chomp::parts as chomp;
-use crate::kit::Verdict;
 use crate::kit::layered::{BlockCache, LayeredTable};
-use crate::poset::parts::Method;
-use crate::poset::parts::index::Index;
-use crate::poset::parts::values::{Scoring, Values};
-use crate::poset::rules::Play;
-use crate::poset::rules::elements::Elements;
-use crate::poset::rules::order::Order;
+use crate::kit::{Result, Verdict};
+use crate::poset::parts::{Index, Method, Scoring, Values};
+use crate::poset::rules::{Elements, Order, Play};
 
 /// A position's verdict and its winning moves.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -54,7 +50,7 @@ pub fn summary(
     play: Play,
     order: &Order,
     results: &dyn Results,
-) -> Result<Option<Summary>, SearchError> {
+) -> Result<Option<Summary>> {
     let rule = VerdictRule(play, method.scoring());
     let (mut p_positions, mut opening) = match method {
         Method::Chomp(part) => {
@@ -92,11 +88,7 @@ pub struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(
-        method: &'a Method,
-        play: Play,
-        results: &'a dyn Results,
-    ) -> Result<Self, SearchError> {
+    pub fn new(method: &'a Method, play: Play, results: &'a dyn Results) -> Result<Self> {
         let kept = match method {
             Method::Chomp(part) => Kept::Chomp(part),
             Method::General(part) => Kept::General(part, Box::new(part.index()?)),
@@ -109,7 +101,7 @@ impl<'a> Reader<'a> {
     }
 
     /// The verdict on each of some down-sets.
-    pub fn verdicts(&self, down_sets: &[Elements]) -> Result<Vec<Verdict>, SearchError> {
+    pub fn verdicts(&self, down_sets: &[Elements]) -> Result<Vec<Verdict>> {
         let positions = down_sets.iter().filter(|set| !set.is_empty());
         let mut kept = match &self.kept {
             Kept::Chomp(part) => chomp_values(part, &self.results, positions)?.into_iter(),
@@ -125,11 +117,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Analyses some positions, and checks each verdict against those of its options.
-    pub fn analyse(
-        &self,
-        order: &Order,
-        positions: &[Elements],
-    ) -> Result<Vec<Analysis>, SearchError> {
+    pub fn analyse(&self, order: &Order, positions: &[Elements]) -> Result<Vec<Analysis>> {
         let mut asked = positions.to_vec();
         for position in positions {
             asked.extend(position.iter().map(|element| order.after(position, element)));
@@ -152,7 +140,7 @@ fn chomp_values<'p>(
     part: &chomp::Method,
     results: &dyn Results,
     positions: impl Iterator<Item = &'p Elements>,
-) -> Result<Vec<u32>, SearchError> {
+) -> Result<Vec<u32>> {
     let rows = part.board().rows as usize;
     let lengths = |position: &Elements| {
         let mut lengths = vec![0; rows];

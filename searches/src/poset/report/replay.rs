@@ -1,17 +1,14 @@
 //! Checking the stored values of a poset against the plain rules.
 
-use nimgrid_shared::{Replay, Results, SearchError};
+use nimgrid_shared::{Replay, Results};
 
+use crate::kit::Result;
 use crate::kit::arithmetic::mex;
 use crate::kit::layered::{BlockCache, LayeredTable};
 use crate::kit::replay::{Budget, Rationed, judge};
-use crate::poset::kernel::count::count_positions;
-use crate::poset::kernel::ranks::{DECIDED, Ranks};
-use crate::poset::parts::index::Index;
-use crate::poset::parts::values::{Findings, Scoring, Values};
-use crate::poset::rules::elements::Elements;
-use crate::poset::rules::error::MOST_POSITIONS;
-use crate::poset::rules::order::Order;
+use crate::poset::kernel::{DECIDED, Ranks, count_positions};
+use crate::poset::parts::{Findings, Index, Scoring, Values};
+use crate::poset::rules::{Elements, MOST_POSITIONS, Order};
 
 /// The bytes of blocks that may be read, and of the numbering that finds positions in them.
 const BYTES: u64 = 256 << 20;
@@ -45,7 +42,7 @@ pub fn values(
     findings: &Findings,
     results: &dyn Results,
     replay: &mut Replay,
-) -> Result<(), SearchError> {
+) -> Result<()> {
     let count = count_positions(&part.shape, MOST_POSITIONS)?;
     if count.ranks_bytes > RANKS_BYTES {
         replay.skip(OPENINGS, 1);
@@ -98,7 +95,7 @@ impl Stored<'_> {
     }
 
     /// Looks up a position and its options, if the budget allows.
-    fn reckon(&self, position: &Elements) -> Result<Option<Reckoning>, SearchError> {
+    fn reckon(&self, position: &Elements) -> Result<Option<Reckoning>> {
         if !self.steps.spend((position.len() * (16 + self.order.size())) as u64) {
             return Ok(None);
         }
@@ -123,7 +120,7 @@ mod tests {
 
     use super::*;
     use crate::kit::testing::{Forged, objections};
-    use crate::poset::rules::order::Shape;
+    use crate::poset::rules::Shape;
 
     #[test]
     fn a_wrong_opening_count_or_value_is_contradicted() {

@@ -6,12 +6,10 @@ use nimgrid_shared::{ColumnKind, Row, RowSink, SearchError, Table, Value, row};
 
 use super::Job;
 use super::reader::{Analysis, Reader, Summary, summary};
+use crate::kit::Result;
 use crate::kit::wording::spaced;
-use crate::poset::input::Source;
-use crate::poset::input::board::Board;
-use crate::poset::input::numbers::Numbers;
-use crate::poset::rules::elements::Elements;
-use crate::poset::rules::order::{Order, Shape};
+use crate::poset::input::{Board, Numbers, Source};
+use crate::poset::rules::{Elements, Order, Shape};
 
 /// About how many elements' worth of down-sets are looked up at once.
 const BATCH: usize = 1 << 22;
@@ -56,7 +54,7 @@ pub fn of(poset: &Source, extend: bool) -> Vec<Table> {
     extension.into_iter().chain(others).collect()
 }
 
-pub fn rows(job: &Job, table: &str, sink: &mut RowSink<'_>) -> Result<(), SearchError> {
+pub fn rows(job: &Job, table: &str, sink: &mut RowSink<'_>) -> Result<()> {
     match (table, job.poset) {
         ("summary", Source::Divisors(numbers)) => divisor_summary(job, numbers, sink),
         ("summary", source) => {
@@ -101,11 +99,7 @@ fn summary_row(shape: &Shape, summary: &Summary, moves: String) -> Row {
     ]
 }
 
-fn divisor_summary(
-    job: &Job,
-    numbers: &Numbers,
-    sink: &mut RowSink<'_>,
-) -> Result<(), SearchError> {
+fn divisor_summary(job: &Job, numbers: &Numbers, sink: &mut RowSink<'_>) -> Result<()> {
     // Nothing for a pattern that is unresolved, and no summary for one that is unfinished.
     let mut summaries = HashMap::new();
     for number in numbers.each() {
@@ -135,8 +129,8 @@ fn divisor_summary(
 fn each_batch(
     order: &Order,
     size: usize,
-    mut visit: impl FnMut(&[Elements]) -> Result<(), SearchError>,
-) -> Result<(), SearchError> {
+    mut visit: impl FnMut(&[Elements]) -> Result<()>,
+) -> Result<()> {
     let mut positions = order.positions_in(order.all()).peekable();
     while positions.peek().is_some() {
         visit(&positions.by_ref().take(size.clamp(1, 4096)).collect::<Vec<_>>())?;
@@ -144,11 +138,7 @@ fn each_batch(
     Ok(())
 }
 
-pub fn positions(
-    board: &Board,
-    reader: &Reader,
-    sink: &mut RowSink<'_>,
-) -> Result<(), SearchError> {
+pub fn positions(board: &Board, reader: &Reader, sink: &mut RowSink<'_>) -> Result<()> {
     let order = &board.order;
     each_batch(order, BATCH / order.size().pow(2), |batch| {
         batch
@@ -174,7 +164,7 @@ fn extension(
     large: &Order,
     [small_values, large_values]: [&Reader; 2],
     sink: &mut RowSink<'_>,
-) -> Result<(), SearchError> {
+) -> Result<()> {
     each_batch(large, BATCH / large.size(), |batch| {
         let [a, b] = [0, 1].map(|power| {
             let layer = |position: &Elements| {

@@ -2,9 +2,8 @@
 
 use std::fmt;
 
-use nimgrid_shared::SearchError;
-
-use super::order::MOST_ELEMENTS;
+use super::MOST_ELEMENTS;
+use crate::kit::bad_input;
 use crate::kit::wording::two_figures;
 
 pub const MOST_POSITIONS: u64 = 100_000_000_000;
@@ -31,11 +30,7 @@ pub enum PosetError {
     BadSplit,
 }
 
-impl From<PosetError> for SearchError {
-    fn from(error: PosetError) -> Self {
-        Self::bad_input(error)
-    }
-}
+bad_input!(PosetError);
 
 /// What is known of a number of positions.
 #[derive(Clone, Copy, Debug)]

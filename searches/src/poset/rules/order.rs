@@ -4,8 +4,7 @@ use std::cmp::Reverse;
 
 use serde::{Deserialize, Serialize};
 
-use super::elements::Elements;
-use super::error::{PosetError, Size};
+use super::{Elements, PosetError, Size};
 
 pub const MOST_ELEMENTS: usize = 8192;
 

@@ -5,13 +5,13 @@
 //! can run out of steps. All three are exact, and the first two settle only pairs that a walk of
 //! [`QUICK_STEPS`] would, so whether a pair is resolved does not depend on who played it.
 
-pub mod graph;
-pub mod grid;
+mod graph;
+mod grid;
 mod lanes;
 pub mod predictors;
-pub mod roster;
+mod roster;
 mod sieve;
-pub mod tile;
+mod tile;
 mod walk;
 
 use std::task::Poll;
@@ -19,16 +19,17 @@ use std::task::Poll;
 use nimgrid_shared::{SearchError, Unit};
 use serde::{Deserialize, Serialize};
 
-use self::grid::{Pair, Place};
-use self::roster::Roster;
+pub use self::graph::{Graph, Standing, Standings, Tally};
+pub use self::grid::{Grid, Pair, Place};
+pub use self::roster::{Roster, order};
 use self::sieve::Sieve;
-use self::tile::{Cell, Draw, Tile, cells};
+use self::tile::cells;
+pub use self::tile::{Cell, Draw, Tile};
 pub use self::walk::{CycleWalk, PreperiodWalk};
 use super::rules::{Class, Rules};
-use crate::kit::MoveSet;
-use crate::kit::simd::Bits512;
-use crate::kit::simd::VectorPath;
+use crate::kit::simd::{Bits512, VectorPath};
 use crate::kit::stored::{offer_checkpoint, resume};
+use crate::kit::{MoveSet, Result};
 
 /// The largest move that the sieve and the lanes take.
 pub const QUICK_MOVE_LIMIT: u32 = 64;
@@ -73,7 +74,7 @@ struct Misfit;
 
 impl Kernel<'_> {
     /// Plays every pair of a tile.
-    pub fn play(self, place: Place, unit: &mut dyn Unit) -> Result<Played, SearchError> {
+    pub fn play(self, place: Place, unit: &mut dyn Unit) -> Result<Played> {
         let rights = &self.roster.sets[place.grid.band(place.right)];
         // Right has the largest move of its pairs, so the rows with small moves come first.
         let is_quick =
@@ -89,12 +90,7 @@ impl Kernel<'_> {
     }
 
     /// The preperiod of a pair whose period is known.
-    pub fn preperiod(
-        self,
-        pair: Pair,
-        period: u64,
-        unit: &mut dyn Unit,
-    ) -> Result<u64, SearchError> {
+    pub fn preperiod(self, pair: Pair, period: u64, unit: &mut dyn Unit) -> Result<u64> {
         let rules = self.rules(pair);
         let mut walk = resume(unit)?.unwrap_or_else(|| PreperiodWalk::new(rules));
         if !walk.fits(rules) {
@@ -165,7 +161,7 @@ impl Kernel<'_> {
         open: &[Cell],
         cycles: &mut [Option<RepeatingPart>],
         unit: &mut dyn Unit,
-    ) -> Result<(), SearchError> {
+    ) -> Result<()> {
         let rest: Vec<usize> = (0..open.len()).filter(|&index| cycles[index].is_none()).collect();
         let mut walks: Walks = resume(unit)?.unwrap_or_default();
         while let Some(&index) = rest.get(walks.finished.len()) {

@@ -2,12 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::grid::{Pair, Place};
-use super::roster::{Band, Roster};
-use super::tile::Tile;
+use super::roster::Band;
+use super::{Pair, Place, Roster, Tile};
 use crate::kit::MoveSet;
-use crate::kit::simd::Bits512;
-use crate::kit::simd::VectorPath;
+use crate::kit::simd::{Bits512, VectorPath};
 
 /// The predictors, in the order of a [`Scores`]. They favour the set with more moves, the set with
 /// the smaller least move, and the set of which the other is a subset.

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 use std::collections::BTreeMap;
 
-use super::grid::Grid;
+use super::Grid;
 use crate::kit::MoveSet;
 use crate::kit::simd::Bits512;
 

@@ -8,8 +8,7 @@
 use super::QUICK_MOVE_LIMIT;
 use super::roster::Band;
 use crate::kit::MoveSet;
-use crate::kit::simd::Bits512;
-use crate::kit::simd::{Isa, Register, Task};
+use crate::kit::simd::{Bits512, Isa, Register, Task};
 
 /// The place of heap 0 among the heaps, which start that far below zero.
 const ZERO: usize = QUICK_MOVE_LIMIT as usize;

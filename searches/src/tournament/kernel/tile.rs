@@ -1,7 +1,6 @@
 //! The classes of the pairs of one tile.
 
-use crate::kit::simd::BITS;
-use crate::kit::simd::Bits512;
+use crate::kit::simd::{BITS, Bits512};
 use crate::tournament::rules::Class;
 
 const DRAW_CLASSES: [Option<Class>; 4] =

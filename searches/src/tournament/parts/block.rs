@@ -6,9 +6,9 @@
 
 use nimgrid_shared::SearchError;
 
+use crate::kit::Result;
 use crate::kit::simd::{BITS, Bits512};
-use crate::tournament::kernel::grid::Place;
-use crate::tournament::kernel::tile::{Draw, Tile};
+use crate::tournament::kernel::{Draw, Place, Tile};
 
 const SKIP: u32 = 63;
 
@@ -35,7 +35,7 @@ pub fn pack(tile: &Tile, place: Place) -> Vec<u8> {
     bytes
 }
 
-pub fn unpack(place: Place, bytes: &[u8]) -> Result<Tile, SearchError> {
+pub fn unpack(place: Place, bytes: &[u8]) -> Result<Tile> {
     read(place, bytes).ok_or_else(|| SearchError::damaged(Misfit(place.key())))
 }
 

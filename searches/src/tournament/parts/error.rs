@@ -1,8 +1,7 @@
 //! Why the parameters of a `tournament` job or part are invalid.
 
-use nimgrid_shared::SearchError;
-
-use super::players::Players;
+use super::Players;
+use crate::kit::bad_input;
 use crate::tournament::kernel::QUICK_MOVE_LIMIT;
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -37,8 +36,4 @@ pub enum ParameterError {
     Table(String),
 }
 
-impl From<ParameterError> for SearchError {
-    fn from(error: ParameterError) -> Self {
-        Self::bad_input(error)
-    }
-}
+bad_input!(ParameterError);

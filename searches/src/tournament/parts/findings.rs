@@ -5,10 +5,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::tournament::kernel::Played;
-use crate::tournament::kernel::grid::{Pair, Place};
 use crate::tournament::kernel::predictors::Scores;
-use crate::tournament::kernel::roster::Roster;
+use crate::tournament::kernel::{Pair, Place, Played, Roster};
 use crate::tournament::rules::Class;
 
 /// Each stage fills in its own fields, so all of them merge into the answer.

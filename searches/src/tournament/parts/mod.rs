@@ -2,24 +2,21 @@
 
 pub mod block;
 mod error;
-pub mod findings;
-pub mod players;
+mod findings;
+mod players;
 
 use nimgrid_shared::{Estimate, Find, Part, Plan, Results, SearchError, Stage, Unit};
 use serde::{Deserialize, Serialize};
 
 pub use self::error::ParameterError;
-use self::findings::Findings;
-use self::players::Players;
-use super::kernel::graph::{Graph, Standings};
-use super::kernel::grid::{Grid, Place};
-use super::kernel::roster::Roster;
-use super::kernel::tile::Tile;
-use super::kernel::{Kernel, QUICK_MOVE_LIMIT, predictors};
-use crate::kit::cache::Cached;
-use crate::kit::simd::BITS;
-use crate::kit::simd::VectorPath;
+pub use self::findings::Findings;
+pub use self::players::{Listing, Players};
+use super::kernel::{
+    Graph, Grid, Kernel, Place, QUICK_MOVE_LIMIT, Roster, Standings, Tile, predictors,
+};
+use crate::kit::simd::{BITS, VectorPath};
 use crate::kit::stored::{decode, encode};
+use crate::kit::{Cached, Result};
 
 /// The block of the [`Standings`]. The others are tiles, each under its [`Place::key`].
 const STANDINGS: u64 = u64::MAX;
@@ -77,63 +74,13 @@ impl RoundRobin {
     }
 
     /// Reads one tile of the finished part.
-    pub fn tile(&self, place: Place, results: &dyn Results) -> Result<Tile, SearchError> {
+    pub fn tile(&self, place: Place, results: &dyn Results) -> Result<Tile> {
         block::unpack(place, &results.block(self, place.key())?)
     }
 
     /// Reads the standings of the finished part.
-    pub fn standings(&self, results: &dyn Results) -> Result<Standings, SearchError> {
+    pub fn standings(&self, results: &dyn Results) -> Result<Standings> {
         decode(&results.block(self, STANDINGS)?)
-    }
-
-    /// Solves a unit with the instructions of `path`.
-    pub fn solve_on(
-        &self,
-        path: VectorPath,
-        (phase, earlier): &(Phase, Findings),
-        index: u64,
-        cache: &Cache,
-        unit: &mut dyn Unit,
-    ) -> Result<Findings, SearchError> {
-        let grid = self.grid()?;
-        let roster = cache
-            .roster
-            .get(unit, |unit| Ok(Roster::new(self.players.sets(|id| unit.input(id))?, grid)))?;
-        let kernel = Kernel { path, roster, overshoot: self.overshoot, max_steps: self.max_steps };
-        let mut findings = Findings::default();
-        match phase {
-            Phase::Play if index >= grid.tiles() => {
-                return Err(SearchError::damaged(NoSuchUnit(index)));
-            }
-            Phase::Play => {
-                let place = grid.place(index);
-                let played = kernel.play(place, unit)?;
-                unit.publish(place.key(), block::pack(&played.tile, place))?;
-                findings = Findings::of_tile(roster, place, &played);
-                findings.predictors = predictors::score(path, roster, place, &played.tile);
-            }
-            Phase::Preperiods => {
-                let record = earlier.records.iter().nth(index as usize);
-                let (&max_move, record) = record.ok_or(SearchError::damaged(NoSuchUnit(index)))?;
-                if let Some((period, pair)) = record.longest {
-                    if pair.left.max(pair.right) >= grid.players {
-                        return Err(SearchError::damaged(NoSuchUnit(index)));
-                    }
-                    findings.preperiods.insert(max_move, kernel.preperiod(pair, period, unit)?);
-                }
-            }
-            Phase::Graph => {
-                let graph = cache.graph.get(unit, |unit| load_graph(path, grid, unit))?;
-                findings.three_cycles = if index < Graph::corrections(grid) {
-                    graph.correction(path, index)
-                } else {
-                    let standings = encode(&graph.standings(unit)?)?;
-                    unit.publish(STANDINGS, standings)?;
-                    graph.cycles_by_degrees()
-                };
-            }
-        }
-        Ok(findings)
     }
 }
 
@@ -146,7 +93,7 @@ impl Part for RoundRobin {
     type Answer = Findings;
     type Cache = Cache;
 
-    fn estimate(&self) -> Result<Estimate, SearchError> {
+    fn estimate(&self) -> Result<Estimate> {
         let grid = self.grid()?;
         let (pairs, players) = (grid.pairs() as f64, grid.players as f64);
         // With AVX-512. Full tournaments are the cheapest, since sparse sets draw more, and later.
@@ -196,13 +143,50 @@ impl Part for RoundRobin {
 
     fn solve(
         &self,
-        state: &Self::State,
+        (phase, earlier): &Self::State,
         index: u64,
         cache: &Cache,
         unit: &mut dyn Unit,
-    ) -> Result<Findings, SearchError> {
-        let path = VectorPath::for_unit()?;
-        self.solve_on(path, state, index, cache, unit)
+    ) -> Result<Findings> {
+        let (grid, path) = (self.grid()?, VectorPath::for_unit()?);
+        let roster = cache
+            .roster
+            .get(unit, |unit| Ok(Roster::new(self.players.sets(|id| unit.input(id))?, grid)))?;
+        let kernel = Kernel { path, roster, overshoot: self.overshoot, max_steps: self.max_steps };
+        let mut findings = Findings::default();
+        match phase {
+            Phase::Play if index >= grid.tiles() => {
+                return Err(SearchError::damaged(NoSuchUnit(index)));
+            }
+            Phase::Play => {
+                let place = grid.place(index);
+                let played = kernel.play(place, unit)?;
+                unit.publish(place.key(), block::pack(&played.tile, place))?;
+                findings = Findings::of_tile(roster, place, &played);
+                findings.predictors = predictors::score(path, roster, place, &played.tile);
+            }
+            Phase::Preperiods => {
+                let record = earlier.records.iter().nth(index as usize);
+                let (&max_move, record) = record.ok_or(SearchError::damaged(NoSuchUnit(index)))?;
+                if let Some((period, pair)) = record.longest {
+                    if pair.left.max(pair.right) >= grid.players {
+                        return Err(SearchError::damaged(NoSuchUnit(index)));
+                    }
+                    findings.preperiods.insert(max_move, kernel.preperiod(pair, period, unit)?);
+                }
+            }
+            Phase::Graph => {
+                let graph = cache.graph.get(unit, |unit| load_graph(path, grid, unit))?;
+                findings.three_cycles = if index < Graph::corrections(grid) {
+                    graph.correction(path, index)
+                } else {
+                    let standings = encode(&graph.standings(unit)?)?;
+                    unit.publish(STANDINGS, standings)?;
+                    graph.cycles_by_degrees()
+                };
+            }
+        }
+        Ok(findings)
     }
 
     fn merge(&self, findings: &mut Findings, other: Findings) {
@@ -229,7 +213,7 @@ fn side(players: Players) -> Result<usize, ParameterError> {
 }
 
 /// Reads every tile.
-fn load_graph(path: VectorPath, grid: Grid, unit: &mut dyn Unit) -> Result<Graph, SearchError> {
+fn load_graph(path: VectorPath, grid: Grid, unit: &mut dyn Unit) -> Result<Graph> {
     let mut graph = Graph::new(grid);
     for right in 0..grid.bands() {
         unit.checkpoint_due()?;

@@ -5,10 +5,9 @@ use num_integer::binomial;
 use serde::{Deserialize, Serialize};
 
 use super::ParameterError;
-use crate::kit::input::set_list::{EncodedList, SetList};
-use crate::kit::{MoveSet, Span};
-use crate::tournament::kernel::QUICK_MOVE_LIMIT;
-use crate::tournament::kernel::roster::order;
+use crate::kit::input::{EncodedList, SetList};
+use crate::kit::{MoveSet, Result, Span};
+use crate::tournament::kernel::{QUICK_MOVE_LIMIT, order};
 
 /// The players of a tournament.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -38,7 +37,7 @@ struct Disordered;
 
 impl Listing {
     /// Adds a list to `inputs`, in a form that does not depend on its order or its repeats.
-    pub fn new(mut list: SetList, inputs: &mut Inputs) -> Result<Self, SearchError> {
+    pub fn new(mut list: SetList, inputs: &mut Inputs) -> Result<Self> {
         list.parameters.clear();
         list.sets.iter_mut().for_each(|set| set.values.clear());
         list.sets.sort_by(|a, b| order(&a.moves, &b.moves));
@@ -77,10 +76,7 @@ impl Players {
     }
 
     /// The sets, in [`order`]. `read` fetches an input.
-    pub fn sets(
-        self,
-        read: impl FnOnce(Id) -> Result<Bytes, SearchError>,
-    ) -> Result<Vec<MoveSet>, SearchError> {
+    pub fn sets(self, read: impl FnOnce(Id) -> Result<Bytes>) -> Result<Vec<MoveSet>> {
         match self {
             Self::Every { max_move, size } => {
                 let mut sets = Vec::new();

@@ -2,12 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use nimgrid_shared::SearchError;
 use nimgrid_shared::figure::{Drawing, Figure, Matrix, Tone};
 
-use super::Finished;
-use super::lookup;
-use crate::tournament::kernel::grid::Pair;
+use super::{Finished, lookup};
+use crate::kit::Result;
+use crate::tournament::kernel::Pair;
 use crate::tournament::rules::Class;
 
 /// The most sets that are all shown, and how many are shown of more.
@@ -23,7 +22,7 @@ const LEGEND: [(Tone, &str); 6] = [
     (Tone::Muted, "unresolved"),
 ];
 
-pub fn matrix(finished: &Finished, description: &str) -> Result<Figure, SearchError> {
+pub fn matrix(finished: &Finished, description: &str) -> Result<Figure> {
     let ranking = finished.part.standings(finished.results)?.ranking;
     let (all, side) =
         (ranking.len(), if ranking.len() > MOST_WHOLE { SAMPLE } else { ranking.len() });

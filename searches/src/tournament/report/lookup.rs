@@ -1,16 +1,15 @@
 //! Chosen pairs of a finished tournament, read from only the tiles that hold them.
 
-use nimgrid_shared::{Keys, Row, RowSink, SearchError};
+use nimgrid_shared::{Keys, Row, RowSink};
 
-use super::{Finished, tables::pair_row};
-use crate::kit::MoveSet;
-use crate::tournament::kernel::grid::{Pair, Place};
-use crate::tournament::kernel::roster::order;
-use crate::tournament::kernel::tile::Cell;
+use super::Finished;
+use super::tables::pair_row;
+use crate::kit::{MoveSet, Result};
+use crate::tournament::kernel::{Cell, Pair, Place, order};
 use crate::tournament::rules::Class;
 
 /// The rows of `pairs` with a given `left`, a given `right`, or both.
-pub fn pairs(finished: &Finished, keys: &Keys, sink: &mut RowSink<'_>) -> Result<(), SearchError> {
+pub fn pairs(finished: &Finished, keys: &Keys, sink: &mut RowSink<'_>) -> Result<()> {
     let sets = &finished.sets;
     let player = |text: &str| player(finished, &text.parse().ok()?);
     let wanted = match ["left", "right"].map(|column| keys.get(column).map(player)) {
@@ -26,7 +25,7 @@ pub fn pairs(finished: &Finished, keys: &Keys, sink: &mut RowSink<'_>) -> Result
 }
 
 /// The row of `pairs` for two sets in either order, if they are distinct players.
-pub fn pair(finished: &Finished, a: &MoveSet, b: &MoveSet) -> Result<Option<Row>, SearchError> {
+pub fn pair(finished: &Finished, a: &MoveSet, b: &MoveSet) -> Result<Option<Row>> {
     let players = player(finished, a).zip(player(finished, b)).filter(|(a, b)| a != b);
     let wanted = players.map(|(a, b)| Pair { left: a.min(b), right: a.max(b) });
     let mut found = None;
@@ -49,8 +48,8 @@ fn row(finished: &Finished, Pair { left, right }: Pair, class: Option<Class>) ->
 pub fn classes(
     finished: &Finished,
     mut pairs: Vec<Pair>,
-    mut visit: impl FnMut(Pair, Option<Class>) -> Result<(), SearchError>,
-) -> Result<(), SearchError> {
+    mut visit: impl FnMut(Pair, Option<Class>) -> Result<()>,
+) -> Result<()> {
     let grid = finished.grid;
     let bands = |pair: &Pair| (grid.locate(pair.right).0, grid.locate(pair.left).0);
     pairs.sort_by_key(bands);

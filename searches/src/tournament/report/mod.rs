@@ -8,11 +8,10 @@ pub mod tables;
 
 use nimgrid_shared::{PartSpec, Results, SearchError};
 
-use super::kernel::grid::Grid;
-use super::parts::RoundRobin;
-use super::parts::findings::Findings;
-use crate::kit::MoveSet;
+use super::kernel::Grid;
+use super::parts::{Findings, RoundRobin};
 use crate::kit::stored::finished;
+use crate::kit::{MoveSet, Result};
 
 /// A finished tournament.
 pub struct Finished<'a> {
@@ -24,7 +23,7 @@ pub struct Finished<'a> {
 }
 
 impl<'a> Finished<'a> {
-    pub fn open(parts: &[PartSpec], results: &'a dyn Results) -> Result<Option<Self>, SearchError> {
+    pub fn open(parts: &[PartSpec], results: &'a dyn Results) -> Result<Option<Self>> {
         let [part] = parts else { return Err(SearchError::damaged("a tournament has one part")) };
         let Some((part, findings)) = finished::<RoundRobin>(part, results)? else {
             return Ok(None);

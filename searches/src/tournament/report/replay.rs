@@ -2,12 +2,10 @@
 
 use nimgrid_shared::{Replay, Results, SearchError};
 
-use crate::kit::MoveSet;
 use crate::kit::replay::{Budget, has_cycle, judge};
-use crate::tournament::kernel::grid::Pair;
-use crate::tournament::kernel::tile::Cell;
-use crate::tournament::parts::RoundRobin;
-use crate::tournament::parts::findings::Findings;
+use crate::kit::{MoveSet, Result};
+use crate::tournament::kernel::{Cell, Pair};
+use crate::tournament::parts::{Findings, RoundRobin};
 use crate::tournament::rules::{Class, Outcome, Rules};
 
 /// For each kind of result. A step is one move tried from one heap.
@@ -31,7 +29,7 @@ pub fn round_robin(
     findings: &Findings,
     results: &dyn Results,
     replay: &mut Replay,
-) -> Result<(), SearchError> {
+) -> Result<()> {
     let referee = Referee { part, sets: part.players.sets(|id| results.input(id))?, results };
     referee.records(findings, replay)?;
     referee.counterexamples(findings, replay)?;
@@ -40,13 +38,13 @@ pub fn round_robin(
 }
 
 impl Referee<'_> {
-    fn rules(&self, Pair { left, right }: Pair) -> Result<Rules<'_>, SearchError> {
+    fn rules(&self, Pair { left, right }: Pair) -> Result<Rules<'_>> {
         let stranger = || SearchError::damaged("a result names a player that did not play");
         let (left, right) = self.sets.get(left).zip(self.sets.get(right)).ok_or_else(stranger)?;
         Ok(Rules { left, right, overshoot: self.part.overshoot })
     }
 
-    fn records(&self, findings: &Findings, replay: &mut Replay) -> Result<(), SearchError> {
+    fn records(&self, findings: &Findings, replay: &mut Replay) -> Result<()> {
         let budget = Budget::new(4 * STEPS);
         for (max_move, record) in findings.records.iter().rev() {
             let Some((period, pair)) = record.longest else { continue };
@@ -65,7 +63,7 @@ impl Referee<'_> {
         Ok(())
     }
 
-    fn counterexamples(&self, findings: &Findings, replay: &mut Replay) -> Result<(), SearchError> {
+    fn counterexamples(&self, findings: &Findings, replay: &mut Replay) -> Result<()> {
         let budget = Budget::new(STEPS);
         for score in &findings.predictors {
             for (misses, is_beaten) in [(score.wrong, true), (score.drawn, false)] {
@@ -80,7 +78,7 @@ impl Referee<'_> {
         Ok(())
     }
 
-    fn three_cycles(&self, replay: &mut Replay) -> Result<(), SearchError> {
+    fn three_cycles(&self, replay: &mut Replay) -> Result<()> {
         let budget = Budget::new(STEPS);
         for [a, b, c] in self.part.standings(self.results)?.cycles {
             let [ab, bc, ca] =
@@ -96,7 +94,7 @@ impl Referee<'_> {
     }
 
     /// Plays some pairs of some tiles, of which a quarter are stored as draws.
-    fn sample(&self, replay: &mut Replay) -> Result<(), SearchError> {
+    fn sample(&self, replay: &mut Replay) -> Result<()> {
         let (grid, budget) = (self.part.grid()?, Budget::new(STEPS));
         let mut random = oorandom::Rand64::new(0);
         let mut below = |end: usize| random.rand_range(0..end as u64) as usize;

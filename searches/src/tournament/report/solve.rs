@@ -3,10 +3,10 @@
 use std::fmt;
 use std::task::Poll;
 
-use nimgrid_shared::{Explanation, Game, Results, Row, SearchError, Table, row};
+use nimgrid_shared::{Explanation, Game, Results, Row, Table, row};
 
 use super::tables::class_name;
-use crate::kit::MoveSet;
+use crate::kit::{MoveSet, Result};
 use crate::tournament::input::Play;
 use crate::tournament::kernel::{CycleWalk, PreperiodWalk, RepeatingPart};
 use crate::tournament::parts::ParameterError;
@@ -42,7 +42,7 @@ const LISTED: u64 = 1_000_000;
 impl Game for Partizan {
     const NAME: &'static str = "partizan";
 
-    fn explain(self, _results: &dyn Results) -> Result<Explanation, SearchError> {
+    fn explain(self, _results: &dyn Results) -> Result<Explanation> {
         let Play { overshoot, max_steps } = self.play;
         if max_steps == 0 {
             return Err(ParameterError::MaxSteps.into());

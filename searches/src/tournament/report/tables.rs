@@ -3,12 +3,10 @@
 use nimgrid_shared::{Row, RowSink, SearchError, Table, Value, row};
 
 use super::Finished;
-use crate::kit::MoveSet;
-use crate::tournament::kernel::graph::{Standing, Tally};
-use crate::tournament::kernel::predictors::{self, Misses, Score};
-use crate::tournament::kernel::tile::Cell;
-use crate::tournament::parts::ParameterError;
-use crate::tournament::parts::findings::Findings;
+use crate::kit::{MoveSet, Result};
+use crate::tournament::kernel::predictors::{Misses, Score};
+use crate::tournament::kernel::{Cell, Standing, Tally, predictors};
+use crate::tournament::parts::{Findings, ParameterError};
 use crate::tournament::rules::Class;
 
 const UNRESOLVED: (&str, &str) = ("unresolved", "how many pairs ran out of --max-steps");
@@ -88,7 +86,7 @@ struct Misfit;
 
 impl Finished<'_> {
     /// Streams the rows of a table.
-    pub fn rows(&self, table: &str, sink: &mut RowSink<'_>) -> Result<(), SearchError> {
+    pub fn rows(&self, table: &str, sink: &mut RowSink<'_>) -> Result<()> {
         match table {
             "summary" => sink(self.summary()?),
             "ranking" => self.ranking(sink),
@@ -100,15 +98,15 @@ impl Finished<'_> {
         }
     }
 
-    fn set(&self, player: usize) -> Result<&MoveSet, SearchError> {
+    fn set(&self, player: usize) -> Result<&MoveSet> {
         self.sets.get(player).ok_or_else(|| SearchError::damaged(Misfit))
     }
 
-    fn name(&self, player: usize) -> Result<String, SearchError> {
+    fn name(&self, player: usize) -> Result<String> {
         self.set(player).map(MoveSet::to_string)
     }
 
-    fn summary(&self) -> Result<Row, SearchError> {
+    fn summary(&self) -> Result<Row> {
         let Findings { weak, fair, impartial, three_cycles, .. } = self.findings;
         let (pairs, unresolved) = (self.grid.pairs(), self.findings.unresolved());
         let others = [weak, fair, impartial, unresolved];
@@ -119,7 +117,7 @@ impl Finished<'_> {
         Ok(row![sets, pairs, dominated, weak, fair, impartial, longest, three_cycles, unresolved])
     }
 
-    fn ranking(&self, sink: &mut RowSink<'_>) -> Result<(), SearchError> {
+    fn ranking(&self, sink: &mut RowSink<'_>) -> Result<()> {
         for Standing { player, tally, component } in self.part.standings(self.results)?.ranking {
             let Tally { wins, losses, draws, unresolved } = tally;
             sink(row![self.name(player)?, wins, losses, draws, component, unresolved])?;
@@ -127,7 +125,7 @@ impl Finished<'_> {
         Ok(())
     }
 
-    fn cycles(&self, sink: &mut RowSink<'_>) -> Result<(), SearchError> {
+    fn cycles(&self, sink: &mut RowSink<'_>) -> Result<()> {
         for [first, second, third] in self.part.standings(self.results)?.cycles {
             let max_move = self.set(second.max(third))?.max_move();
             sink(row![self.name(first)?, self.name(second)?, self.name(third)?, max_move])?;
@@ -135,7 +133,7 @@ impl Finished<'_> {
         Ok(())
     }
 
-    fn records(&self, sink: &mut RowSink<'_>) -> Result<(), SearchError> {
+    fn records(&self, sink: &mut RowSink<'_>) -> Result<()> {
         for (&max_move, record) in &self.findings.records {
             let (period, pair) = record.longest.unzip();
             let exponent = |period| Value::rounded((period as f64).log2() / f64::from(max_move), 4);
@@ -153,7 +151,7 @@ impl Finished<'_> {
     }
 
     /// Smallest first, holding the tiles of one band of Rights at a time.
-    fn pairs(&self, sink: &mut RowSink<'_>) -> Result<(), SearchError> {
+    fn pairs(&self, sink: &mut RowSink<'_>) -> Result<()> {
         let names: Vec<String> = self.sets.iter().map(MoveSet::to_string).collect();
         for band in 0..self.grid.bands() {
             let tiles = self.grid.places(band).map(|place| self.part.tile(place, self.results));
@@ -169,7 +167,7 @@ impl Finished<'_> {
         Ok(())
     }
 
-    fn predictors(&self, sink: &mut RowSink<'_>) -> Result<(), SearchError> {
+    fn predictors(&self, sink: &mut RowSink<'_>) -> Result<()> {
         for (name, score) in predictors::NAMES.into_iter().zip(self.findings.predictors) {
             let Score { correct, wrong, drawn, unresolved } = score;
             let applies = [wrong.count, drawn.count, unresolved]
@@ -184,7 +182,7 @@ impl Finished<'_> {
     }
 
     /// The favourite of the smallest miss, and the other set.
-    fn smallest(&self, misses: Misses) -> Result<Row, SearchError> {
+    fn smallest(&self, misses: Misses) -> Result<Row> {
         Ok(match misses.smallest {
             Some((pair, true)) => row![self.name(pair.right)?, self.name(pair.left)?],
             Some((pair, false)) => row![self.name(pair.left)?, self.name(pair.right)?],

@@ -2,38 +2,20 @@
 
 mod plain;
 
-use nimgrid_shared::{Inputs, Local, PartSpec, Row, SearchError, Unit};
+use nimgrid_shared::{Inputs, Local, PartSpec, Row};
 use proptest::collection::{btree_set, vec};
 use proptest::prelude::*;
 
 use self::plain::Plain;
 use super::input::DEFAULT_MAX_STEPS;
-use super::kernel::grid::Grid;
+use super::kernel::Grid;
 use super::parts::block::{pack, unpack};
-use super::parts::findings::Findings;
-use super::parts::players::{Listing, Players};
-use super::parts::{Cache, RoundRobin};
+use super::parts::{Listing, Players, RoundRobin};
 use super::report::{Finished, tables};
-use crate::kit::input::set_list::{ListedSet, SetList};
+use crate::kit::input::{ListedSet, SetList};
 use crate::kit::simd::VectorPath;
-use crate::kit::testing::forced::{Forcible, solve_on};
-use crate::kit::testing::seeded;
+use crate::kit::testing::{seeded, solve_on};
 use crate::kit::{MoveSet, Span};
-
-impl Forcible for RoundRobin {
-    type Choice = ();
-
-    fn solve_with(
-        &self,
-        (path, ()): (VectorPath, ()),
-        state: &Self::State,
-        index: u64,
-        cache: &Cache,
-        unit: &mut dyn Unit,
-    ) -> Result<Findings, SearchError> {
-        self.solve_on(path, state, index, cache, unit)
-    }
-}
 
 /// Checks every table on every vector path, with units interrupted wherever they allow it. Returns
 /// the summary.
@@ -45,7 +27,7 @@ fn check(part: RoundRobin, inputs: &Inputs) -> Row {
     for (index, path) in VectorPath::available().into_iter().enumerate() {
         let mut local = if index == 0 { Local::unruly(0) } else { Local::default() };
         local.add_inputs(inputs);
-        let results = solve_on(&part, index, (), local);
+        let results = solve_on(path, &part, local);
         let finished = Finished::open(&[PartSpec::of(&part).unwrap()], &results).unwrap().unwrap();
         for (expected, table) in &expected {
             let mut rows = Vec::new();

@@ -1,6 +1,6 @@
 //! One bit for each shape in a box, worked on a mask at a time.
 
-use crate::chomp::kernel::board::Ranks;
+use crate::chomp::kernel::Ranks;
 use crate::kit::simd::{BITS, Bits512, Register, WORDS, funnel};
 
 /// A set of shapes, by rank. Bits past the end of the box in use are arbitrary, and there is room

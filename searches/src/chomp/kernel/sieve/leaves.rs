@@ -1,6 +1,6 @@
 //! The moves within boxes so small that one mask holds a bit for each shape.
 
-use crate::chomp::kernel::board::{Ranks, advance};
+use crate::chomp::kernel::{Ranks, advance};
 use crate::kit::simd::Bits512;
 
 /// Tables for the boxes of one number of rows.

@@ -15,7 +15,7 @@ mod leaves;
 
 pub use self::bits::Bits;
 pub use self::leaves::{Leaf, leaves};
-use super::board::Ranks;
+use super::Ranks;
 use crate::kit::simd::{BITS, Isa, Register, WORDS};
 
 /// The sets of the box of one number of rows that is being solved.

@@ -15,7 +15,7 @@ mod scan;
 
 pub use self::scan::ones;
 use self::scan::scan;
-use super::board::{Board, Ranks, advance};
+use super::{Board, Ranks, advance};
 use crate::kit::simd::{Bits512, Register, WORDS};
 
 /// The most rows in a tail.

@@ -6,6 +6,7 @@
 
 use std::ops::Range;
 
+use crate::kit::Result;
 use nimgrid_shared::SearchError;
 
 const PAGE: usize = 1 << 16;
@@ -31,7 +32,7 @@ fn damaged() -> SearchError {
 
 impl<'a> PList<'a> {
     /// Reads the block of a piece of `size` positions.
-    pub fn new(block: &'a [u8], size: usize) -> Result<Self, SearchError> {
+    pub fn new(block: &'a [u8], size: usize) -> Result<Self> {
         let (ends, places) = block.split_at_checked(4 * size.div_ceil(PAGE)).ok_or_else(damaged)?;
         let list = Self { ends: ends.as_chunks().0, places: places.as_chunks().0 };
         if list.before(list.ends.len()) * 2 == places.len() { Ok(list) } else { Err(damaged()) }
@@ -45,11 +46,7 @@ impl<'a> PList<'a> {
     /// Visits the P-positions in `range` of the piece, counted from the start of the range, in no
     /// particular order.
     #[inline(always)]
-    pub fn each(
-        &self,
-        range: Range<usize>,
-        mut visit: impl FnMut(usize),
-    ) -> Result<(), SearchError> {
+    pub fn each(&self, range: Range<usize>, mut visit: impl FnMut(usize)) -> Result<()> {
         let read = |place: &[u8; 2]| usize::from(u16::from_le_bytes(*place));
         for page in range.start / PAGE..range.end.div_ceil(PAGE) {
             let start = page * PAGE;

@@ -5,19 +5,20 @@ mod piece;
 #[cfg(test)]
 mod tests;
 
-use nimgrid_shared::{Estimate, Results, SearchError, Unit};
+use nimgrid_shared::{Estimate, Results, Unit};
 use serde::{Deserialize, Serialize};
 
 use self::block::PList;
 use self::piece::SolvePiece;
-use super::findings::{Findings, Visit};
+use super::Findings;
+use super::findings::Visit;
 use super::pieces::Pieces;
 use super::stages::{Schedule, Stages, layers};
-use crate::chomp::kernel::board::{Board, BoardError};
 use crate::chomp::kernel::sieve::{Leaf, Scratch, leaves};
-use crate::kit::Verdict;
+use crate::chomp::kernel::{Board, BoardError};
 use crate::kit::layered::{Layer, Layered, LayeredTable, Place};
-use crate::kit::simd::{BITS, VectorPath};
+use crate::kit::simd::VectorPath;
+use crate::kit::{Result, Verdict};
 
 const LARGEST_PIECE: u64 = 1 << 24;
 /// A generous size in bytes: about one position in 200 is a P-position.
@@ -44,17 +45,11 @@ impl Sieve {
     fn pieces(&self) -> Pieces {
         Pieces::of_size(self.board, self.piece)
     }
-
-    fn lay_out_with(&self, leaf_size: usize) -> (Schedule, Vec<Leaf>) {
-        let pieces = self.pieces();
-        let leaves = leaves(&pieces.ranks, pieces.rows(), leaf_size);
-        (Schedule::new(pieces), leaves)
-    }
 }
 
 impl LayeredTable<Sieve> {
     /// Visits the P-positions in lexicographic order.
-    pub fn each(&self, results: &dyn Results, visit: &mut Visit) -> Result<(), SearchError> {
+    pub fn each(&self, results: &dyn Results, visit: &mut Visit) -> Result<()> {
         let pieces = self.pieces();
         for piece in pieces.all() {
             let mut ranks = Vec::new();
@@ -69,11 +64,7 @@ impl LayeredTable<Sieve> {
     }
 
     /// The verdict on each of some shapes.
-    pub fn look_up(
-        &self,
-        results: &dyn Results,
-        shapes: &[&[u32]],
-    ) -> Result<Vec<Verdict>, SearchError> {
+    pub fn look_up(&self, results: &dyn Results, shapes: &[&[u32]]) -> Result<Vec<Verdict>> {
         let pieces = self.pieces();
         let places = shapes.iter().map(|shape| pieces.place(shape));
         self.read(results, places, |block, Place { size, index, .. }| {
@@ -93,7 +84,7 @@ impl Layered for Sieve {
     type Layout = (Schedule, Vec<Leaf>);
     type Scratch = Scratch;
 
-    fn estimate(&self) -> Result<Estimate, SearchError> {
+    fn estimate(&self) -> Result<Estimate> {
         let positions = self.board.positions()?;
         let list = Pieces::list_bytes(self.board, self.piece, LARGEST_PIECE)?;
         let list = list.ok_or(BoardError::TooLarge(self.board))?;
@@ -109,8 +100,14 @@ impl Layered for Sieve {
         })
     }
 
-    fn lay_out(&self) -> Result<Self::Layout, SearchError> {
-        Ok(self.lay_out_with(BITS))
+    fn lay_out(&self) -> Result<Self::Layout> {
+        let pieces = self.pieces();
+        #[cfg(not(test))]
+        let leaf_size = crate::kit::simd::BITS;
+        #[cfg(test)]
+        let leaf_size = tests::LEAF_SIZE.get();
+        let leaves = leaves(&pieces.ranks, pieces.rows(), leaf_size);
+        Ok((Schedule::new(pieces), leaves))
     }
 
     fn layers(&self, _: Option<&Self::Layout>) -> Vec<Layer> {
@@ -121,15 +118,15 @@ impl Layered for Sieve {
         &self,
         (schedule, leaves): &Self::Layout,
         number: u64,
-        (path, scratch): (VectorPath, &mut Scratch),
+        scratch: &mut Scratch,
         unit: &mut dyn Unit,
-    ) -> Result<Findings, SearchError> {
+    ) -> Result<Findings> {
         let (pieces, piece) = (&schedule.pieces, schedule.piece(number)?);
         let previous = schedule.previous(number);
         if previous.len() as u64 <= SHORT_STAGE.min(unit.memory() / 8 / LARGEST_BLOCK) {
             unit.blocks(&previous.collect::<Vec<_>>())?;
         }
-        path.run(SolvePiece { pieces, leaves, piece: &piece, scratch, unit })?;
+        VectorPath::for_unit()?.run(SolvePiece { pieces, leaves, piece: &piece, scratch, unit })?;
         let found = &scratch.found;
         unit.publish(piece.key, block::encode(piece.size, found))?;
         let mut findings = Findings { p_positions: found.len() as u64, ..Findings::default() };

@@ -1,11 +1,12 @@
 //! Handing one piece to the sieve, with what it inherits from earlier pieces.
 
-use nimgrid_shared::{SearchError, Unit};
+use nimgrid_shared::Unit;
 
 use super::LARGEST_BLOCK;
 use super::block::PList;
 use crate::chomp::kernel::sieve::{Bits, Leaf, Scratch};
 use crate::chomp::parts::pieces::{Piece, Pieces};
+use crate::kit::Result;
 use crate::kit::simd::{Isa, Task};
 
 pub struct SolvePiece<'a> {
@@ -17,9 +18,9 @@ pub struct SolvePiece<'a> {
 }
 
 impl Task for SolvePiece<'_> {
-    type Output = Result<(), SearchError>;
+    type Output = Result<()>;
 
-    fn run<I: Isa>(self, isa: I) -> Result<(), SearchError> {
+    fn run<I: Isa>(self, isa: I) -> Result<()> {
         let Self { pieces, leaves, piece, scratch, unit } = self;
         let ranks = &pieces.ranks;
         let won = scratch.restart(ranks, pieces.rows(), piece.rows, piece.width);

@@ -1,34 +1,23 @@
 //! The sieve on every vector path, with leaves of any size.
 
+use std::cell::Cell;
+
 use proptest::prelude::*;
 
 use super::*;
 use crate::chomp::parts::Method;
 use crate::chomp::tests::{check, on_every_path, small_boards};
-use crate::kit::testing::forced::Forcible;
+use crate::kit::simd::BITS;
 use crate::kit::testing::seeded;
 
-impl Forcible for LayeredTable<Sieve> {
-    /// The most shapes in a leaf.
-    type Choice = usize;
-
-    fn solve_with(
-        &self,
-        (path, leaf_size): (VectorPath, usize),
-        stages: &Stages,
-        index: u64,
-        cache: &Self::Cache,
-        unit: &mut dyn Unit,
-    ) -> Result<Findings, SearchError> {
-        cache.0.get(unit, |_| Ok(self.lay_out_with(leaf_size)))?;
-        self.solve_on(path, stages, index, cache, unit)
-    }
+thread_local! {
+    /// The most shapes in a leaf of the sieves that this thread solves.
+    pub static LEAF_SIZE: Cell<usize> = const { Cell::new(BITS) };
 }
 
 fn solve(sieve: &LayeredTable<Sieve>, leaf_size: usize) -> Box<dyn Results> {
-    Box::new(on_every_path(sieve, leaf_size, |_| {
-        sieve.pieces().all().map(|piece| piece.key).collect()
-    }))
+    LEAF_SIZE.set(leaf_size);
+    Box::new(on_every_path(sieve, |_| sieve.pieces().all().map(|piece| piece.key).collect()))
 }
 
 proptest! {

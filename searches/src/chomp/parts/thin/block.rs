@@ -12,10 +12,11 @@
 use nimgrid_shared::SearchError;
 
 use crate::chomp::kernel::thin::{Pair, ones};
+use crate::kit::Result;
 
 /// Appends the line of a tail whose first row is `third` long.
 #[inline(always)]
-pub fn write(block: &mut Vec<u8>, third: u32, line: &[Pair]) -> Result<(), SearchError> {
+pub fn write(block: &mut Vec<u8>, third: u32, line: &[Pair]) -> Result<()> {
     let Some(last) = line.last() else {
         block.push(0);
         return Ok(());
@@ -44,12 +45,7 @@ pub fn write(block: &mut Vec<u8>, third: u32, line: &[Pair]) -> Result<(), Searc
 }
 
 /// Takes the first line off `block`, and checks that its positions lie within `cols`.
-pub fn read(
-    block: &mut &[u8],
-    third: u32,
-    cols: u32,
-    line: &mut Vec<Pair>,
-) -> Result<(), SearchError> {
+pub fn read(block: &mut &[u8], third: u32, cols: u32, line: &mut Vec<Pair>) -> Result<()> {
     let damaged = || SearchError::damaged("a line of P-positions does not fit its board");
     line.clear();
     let sizes = varint(block)?;
@@ -75,7 +71,7 @@ pub fn read(
     if longest <= cols { Ok(()) } else { Err(damaged()) }
 }
 
-fn varint(block: &mut &[u8]) -> Result<u32, SearchError> {
+fn varint(block: &mut &[u8]) -> Result<u32> {
     let value;
     (value, *block) = postcard::take_from_bytes(block).map_err(SearchError::damaged)?;
     Ok(value)

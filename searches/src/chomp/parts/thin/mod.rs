@@ -14,11 +14,12 @@ use nimgrid_shared::{Estimate, Part, Plan, Results, SearchError, Stage, Unit};
 use serde::{Deserialize, Serialize};
 
 use self::sweep::Sweep;
-use super::findings::{Findings, Visit};
-use crate::chomp::kernel::board::{Board, BoardError, Ranks, advance, shapes};
+use super::Findings;
+use super::findings::Visit;
 use crate::chomp::kernel::thin::{LONGEST_TAIL, Pair, third};
-use crate::kit::Verdict;
+use crate::chomp::kernel::{Board, BoardError, Ranks, advance, shapes};
 use crate::kit::simd::VectorPath;
+use crate::kit::{Result, Verdict};
 
 /// The most rows that a thin board has.
 pub const MOST_ROWS: u32 = LONGEST_TAIL as u32 + 2;
@@ -59,7 +60,7 @@ impl Thin {
         self.board.rows.saturating_sub(2) as usize
     }
 
-    fn published(&self, results: &dyn Results) -> Result<Published, SearchError> {
+    fn published(&self, results: &dyn Results) -> Result<Published> {
         results.answer(self)?.ok_or_else(|| SearchError::failed("the board is not solved yet"))
     }
 
@@ -69,8 +70,8 @@ impl Thin {
         ranks: &Ranks,
         mut block: &[u8],
         tails: Range<u64>,
-        mut visit: impl FnMut(u64, &[u32], &[Pair]) -> Result<(), SearchError>,
-    ) -> Result<(), SearchError> {
+        mut visit: impl FnMut(u64, &[u32], &[Pair]) -> Result<()>,
+    ) -> Result<()> {
         let damaged = || SearchError::damaged("a block holds more lines than it should");
         if tails.is_empty() || tails.end > ranks.size(self.tail_rows(), self.board.cols) as u64 {
             return Err(damaged());
@@ -88,8 +89,8 @@ impl Thin {
     pub fn each_line(
         &self,
         results: &dyn Results,
-        mut visit: impl FnMut(&[u32], &[Pair]) -> Result<(), SearchError>,
-    ) -> Result<(), SearchError> {
+        mut visit: impl FnMut(&[u32], &[Pair]) -> Result<()>,
+    ) -> Result<()> {
         let (ranks, published) = (Ranks::new(self.board), self.published(results)?);
         (0..published.ends.len()).try_for_each(|key| {
             let block = results.block(self, key as u64)?;
@@ -98,7 +99,7 @@ impl Thin {
     }
 
     /// Visits the P-positions in order of their tails, and then of their second rows.
-    pub fn each(&self, results: &dyn Results, visit: &mut Visit) -> Result<(), SearchError> {
+    pub fn each(&self, results: &dyn Results, visit: &mut Visit) -> Result<()> {
         self.each_line(results, |tail, line| {
             let mut shape = [&[0, 0], tail].concat();
             line.iter().try_for_each(|&Pair { p, q }| {
@@ -109,11 +110,7 @@ impl Thin {
     }
 
     /// The verdict on each of some shapes. Each block that holds one is read once.
-    pub fn look_up(
-        &self,
-        results: &dyn Results,
-        shapes: &[&[u32]],
-    ) -> Result<Vec<Verdict>, SearchError> {
+    pub fn look_up(&self, results: &dyn Results, shapes: &[&[u32]]) -> Result<Vec<Verdict>> {
         let (ranks, published) = (Ranks::new(self.board), self.published(results)?);
         let tail_rank = |i: usize| ranks.rank(self.tail_rows(), shapes[i].iter().copied().skip(2));
         let mut wanted: Vec<(u64, usize)> = (0..shapes.len()).map(|i| (tail_rank(i), i)).collect();
@@ -149,7 +146,7 @@ impl Part for Thin {
     type Answer = Published;
     type Cache = ();
 
-    fn estimate(&self) -> Result<Estimate, SearchError> {
+    fn estimate(&self) -> Result<Estimate> {
         let Board { rows, cols } = self.board;
         let positions = self.board.positions()?;
         if rows > MOST_ROWS.min(cols) || !(1..=BLOCK_BYTES).contains(&self.block) {
@@ -183,13 +180,7 @@ impl Part for Thin {
         Plan::Done(published)
     }
 
-    fn solve(
-        &self,
-        (): &(),
-        _: u64,
-        (): &(),
-        unit: &mut dyn Unit,
-    ) -> Result<Published, SearchError> {
+    fn solve(&self, (): &(), _: u64, (): &(), unit: &mut dyn Unit) -> Result<Published> {
         VectorPath::for_unit()?.run(Sweep { thin: self, unit })
     }
 

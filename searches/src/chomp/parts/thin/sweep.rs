@@ -3,9 +3,10 @@
 use nimgrid_shared::{SearchError, Unit};
 
 use super::{MOST_ROWS, Published, Thin, block};
-use crate::chomp::kernel::board::{Ranks, advance};
 use crate::chomp::kernel::thin::{Kernel, Pair, third};
-use crate::chomp::parts::findings::Findings;
+use crate::chomp::kernel::{Ranks, advance};
+use crate::chomp::parts::Findings;
+use crate::kit::Result;
 use crate::kit::simd::{Isa, Task};
 use crate::kit::stored::{decode, encode};
 
@@ -15,7 +16,7 @@ pub struct Sweep<'a> {
 }
 
 impl Task for Sweep<'_> {
-    type Output = Result<Published, SearchError>;
+    type Output = Result<Published>;
 
     #[inline(always)]
     fn run<I: Isa>(mut self, _: I) -> Self::Output {
@@ -52,7 +53,7 @@ impl Task for Sweep<'_> {
 
 impl Sweep<'_> {
     /// Brings `kernel` to where the last checkpoint was made, which is where the third row grew.
-    fn resume(&mut self, ranks: &Ranks, kernel: &mut Kernel) -> Result<Published, SearchError> {
+    fn resume(&mut self, ranks: &Ranks, kernel: &mut Kernel) -> Result<Published> {
         let Self { thin, unit } = self;
         let Some(checkpoint) = unit.resumed() else { return Ok(Published::default()) };
         let published: Published = decode(&checkpoint)?;

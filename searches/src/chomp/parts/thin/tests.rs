@@ -5,28 +5,10 @@ use proptest::prelude::*;
 use super::*;
 use crate::chomp::parts::Method;
 use crate::chomp::tests::{check, on_every_path, small_boards};
-use crate::kit::testing::forced::Forcible;
 use crate::kit::testing::seeded;
 
-impl Forcible for Thin {
-    type Choice = ();
-
-    fn solve_with(
-        &self,
-        (path, ()): (VectorPath, ()),
-        (): &(),
-        _: u64,
-        (): &(),
-        unit: &mut dyn Unit,
-    ) -> Result<Published, SearchError> {
-        path.run(Sweep { thin: self, unit })
-    }
-}
-
 fn solve(thin: &Thin) -> impl Results {
-    on_every_path(thin, (), |results| {
-        (0..thin.published(results).unwrap().ends.len() as u64).collect()
-    })
+    on_every_path(thin, |results| (0..thin.published(results).unwrap().ends.len() as u64).collect())
 }
 
 proptest! {

@@ -4,10 +4,11 @@ use std::collections::{BTreeSet, HashMap};
 
 use num_integer::Integer;
 
-use super::number::{self, NotAWeight};
-use super::{Mistake, Problem};
-use crate::cycle::rules::graph::{Graph, MAX_DENOMINATOR, MAX_EDGES, MAX_VERTICES, Names};
-use crate::cycle::rules::value::{Fraction, Player};
+use super::number::NotAWeight;
+use super::{Mistake, Problem, number};
+use crate::cycle::rules::{
+    Fraction, Graph, MAX_DENOMINATOR, MAX_EDGES, MAX_VERTICES, Names, Player,
+};
 use crate::kit::wording::quote;
 
 #[derive(Default)]

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::{Draft, Mistake, Problem, is_remark, number};
-use crate::kit::input::cells::{Cells, Splitter};
+use crate::kit::input::{Cells, Splitter};
 use crate::kit::wording::quote;
 
 /// How far down a header may stand, below titles.

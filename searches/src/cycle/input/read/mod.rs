@@ -13,7 +13,7 @@ mod tests;
 use std::collections::BTreeSet;
 
 use self::draft::Draft;
-use crate::cycle::rules::graph::{Graph, MAX_EDGES, MAX_VERTICES};
+use crate::cycle::rules::{Graph, MAX_EDGES, MAX_VERTICES};
 use crate::kit::wording::quote;
 
 const DEAD_END: &str = "a player who has no move loses";

@@ -2,7 +2,7 @@
 
 use num_rational::Ratio;
 
-use crate::cycle::rules::value::Fraction;
+use crate::cycle::rules::Fraction;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum NotAWeight {

@@ -4,7 +4,7 @@
 use std::collections::HashMap;
 
 use super::{Draft, Mistake, Problem, is_remark, lines};
-use crate::cycle::rules::graph::Names;
+use crate::cycle::rules::Names;
 use crate::kit::wording::quote;
 
 const VERTEX: &str = "a vertex, as `ID WEIGHT OWNER SUCCESSOR,SUCCESSOR;`";

@@ -1,7 +1,7 @@
 use proptest::prelude::*;
 
 use super::{DeadEnds, Reader, Weights};
-use crate::cycle::rules::graph::Graph;
+use crate::cycle::rules::Graph;
 use crate::kit::testing::seeded;
 
 fn read_with(mut reader: Reader, text: &str) -> Result<(Vec<Graph>, String), String> {

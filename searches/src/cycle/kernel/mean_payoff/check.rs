@@ -6,8 +6,7 @@
 //! strategy secures the value; and when both players' do, the value is right.
 
 use super::Proof;
-use crate::cycle::rules::arena::Arena;
-use crate::cycle::rules::value::{Payoff, Player};
+use crate::cycle::rules::{Arena, Payoff, Player};
 
 #[derive(Debug, PartialEq, thiserror::Error)]
 pub enum Flaw {

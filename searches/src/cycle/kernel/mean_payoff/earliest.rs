@@ -6,8 +6,7 @@
 use std::collections::BinaryHeap;
 
 use super::{Proof, excess};
-use crate::cycle::rules::arena::Arena;
-use crate::cycle::rules::value::{Payoff, Player};
+use crate::cycle::rules::{Arena, Payoff, Player};
 
 /// The work is quadratic, so larger games keep the first move that their potentials already cover.
 const MOST_EDGES: usize = 2000;

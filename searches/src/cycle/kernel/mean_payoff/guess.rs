@@ -5,13 +5,11 @@
 
 use std::ops::Range;
 
-use nimgrid_shared::SearchError;
-
 use super::narrow;
 use crate::cycle::kernel::Poll;
 use crate::cycle::kernel::retrograde::{Win, best_move};
-use crate::cycle::rules::arena::Arena;
-use crate::cycle::rules::value::Player;
+use crate::cycle::rules::{Arena, Player};
+use crate::kit::Result;
 
 /// Smaller games are left to policy iteration alone.
 const LEAST_POSITIONS: usize = if cfg!(test) { 8 } else { 500 };
@@ -34,11 +32,7 @@ pub struct Guess {
 }
 
 /// An edge for each position that has one. Where nobody can force a dead end, it keeps that so.
-pub fn strategies(
-    arena: &Arena,
-    wins: &[Option<Win>],
-    poll: Poll<'_>,
-) -> Result<Vec<u32>, SearchError> {
+pub fn strategies(arena: &Arena, wins: &[Option<Win>], poll: Poll<'_>) -> Result<Vec<u32>> {
     let first = |position| best_move(arena, wins, position).unwrap_or(0) as u32;
     let choices: Vec<u32> = arena.positions().map(first).collect();
     if wins.iter().filter(|win| win.is_none()).count() < LEAST_POSITIONS {

@@ -15,8 +15,8 @@ use serde::{Deserialize, Serialize};
 
 pub use self::check::check;
 use super::{Poll, retrograde};
-use crate::cycle::rules::arena::Arena;
-use crate::cycle::rules::value::{Payoff, Player};
+use crate::cycle::rules::{Arena, Payoff, Player};
+use crate::kit::Result;
 
 /// The value of each position, with strategies and potentials that prove it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -48,7 +48,7 @@ impl Proof {
 }
 
 /// Solves a game and checks the proof.
-pub fn solve(arena: &Arena, poll: Poll<'_>) -> Result<Proof, SearchError> {
+pub fn solve(arena: &Arena, poll: Poll<'_>) -> Result<Proof> {
     let wins = retrograde::wins(arena);
     let choices = guess::strategies(arena, &wins, poll)?;
     let mut proof = policy::optimise(arena, &wins, choices, poll)?;

@@ -4,15 +4,12 @@
 //! all lie in a core of a few percent of them. Policy iteration is cheap there, and one pass extends
 //! its answer to the rest. Nothing's correctness depends on this file.
 
-use nimgrid_shared::SearchError;
-
 use super::guess::Guess;
 use super::peel::peel;
 use super::{Proof, policy};
 use crate::cycle::kernel::Poll;
-use crate::cycle::rules::arena::Arena;
-use crate::cycle::rules::graph::Graph;
-use crate::cycle::rules::value::Payoff;
+use crate::cycle::rules::{Arena, Graph, Payoff};
+use crate::kit::Result;
 
 /// One further move is kept for this many positions.
 const POSITIONS_PER_CALL: usize = if cfg!(test) { 2 } else { 24 };
@@ -35,7 +32,7 @@ struct CloseCalls {
 }
 
 /// Says whether the guess has settled. If not, it may be worse than before.
-pub fn refine(arena: &Arena, guess: &mut Guess, poll: Poll<'_>) -> Result<bool, SearchError> {
+pub fn refine(arena: &Arena, guess: &mut Guess, poll: Poll<'_>) -> Result<bool> {
     let mut most_changes = usize::MAX;
     let mut doubted = vec![false; guess.worths.len()];
     for _ in 0..MOST_PASSES {
@@ -130,12 +127,7 @@ impl CloseCalls {
         self.first[position] as usize..self.first[position + 1] as usize
     }
 
-    fn solve_core(
-        &self,
-        arena: &Arena,
-        core: &[usize],
-        poll: Poll<'_>,
-    ) -> Result<Proof, SearchError> {
+    fn solve_core(&self, arena: &Arena, core: &[usize], poll: Poll<'_>) -> Result<Proof> {
         let mut index = vec![0; arena.positions().len()];
         (0..).zip(core).for_each(|(i, &position)| index[position] = i);
         let edge = |from: usize, call: usize| {

@@ -8,14 +8,12 @@
 //! lowers none, and only finitely many worths arise: while the means stay the same, every cycle that
 //! Min could close at its mean keeps its potentials, and those fix all others.
 
-use nimgrid_shared::SearchError;
-
 use super::peel::peel;
 use super::{Proof, excess};
 use crate::cycle::kernel::Poll;
 use crate::cycle::kernel::retrograde::Win;
-use crate::cycle::rules::arena::Arena;
-use crate::cycle::rules::value::{Fraction, Payoff, Player};
+use crate::cycle::rules::{Arena, Fraction, Payoff, Player};
+use crate::kit::Result;
 
 struct Policy<'a> {
     arena: &'a Arena<'a>,
@@ -41,7 +39,7 @@ pub fn optimise(
     wins: &[Option<Win>],
     choices: Vec<u32>,
     poll: Poll<'_>,
-) -> Result<Proof, SearchError> {
+) -> Result<Proof> {
     let own = [Player::Max, Player::Min].map(|player| {
         let finite = arena.positions().filter(|&p| wins[p].is_none() && arena.mover(p) == player);
         finite.map(|position| position as u32).collect()

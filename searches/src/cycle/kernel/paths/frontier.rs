@@ -6,7 +6,7 @@ use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize};
 
 use super::{Question, Score, favours};
-use crate::cycle::rules::value::Player;
+use crate::cycle::rules::Player;
 
 /// Deeper forks are not reported as solved, since their paths would take quadratic room.
 const REPORTED_DEPTH: usize = 256;

@@ -3,9 +3,7 @@
 use std::ops::Range;
 
 use super::{INFINITE, Score};
-use crate::cycle::rules::arena::Arena;
-use crate::cycle::rules::graph::Graph;
-use crate::cycle::rules::value::Player;
+use crate::cycle::rules::{Arena, Graph, Player};
 
 /// How far ahead the guesses that order moves look, and how fast they discount.
 const GUESS_MOVES: usize = 40;

@@ -21,7 +21,8 @@ pub use self::game::PathGame;
 pub use self::search::Searcher;
 pub use self::table::{News, Table};
 pub use self::thresholds::{Line, ThresholdSeries};
-use crate::cycle::rules::value::{Payoff, Player};
+use crate::cycle::rules::{Payoff, Player};
+use crate::kit::Result;
 
 /// A payoff in whole weights, with ±[`INFINITE`] for a player who is stuck.
 pub type Score = i128;
@@ -76,7 +77,7 @@ pub struct PathSearch {
 
 impl PathSearch {
     /// Refuses a search that was read back, if it names moves or bounds that `game` cannot have.
-    pub fn check(&self, game: &PathGame) -> Result<(), SearchError> {
+    pub fn check(&self, game: &PathGame) -> Result<()> {
         let solved = self.solved.iter().flat_map(|(question, _)| question.path.iter().copied());
         let open = self.frontier.iter().flat_map(Frontier::moves);
         let mut moves = self.series.moves().chain(solved).chain(open);

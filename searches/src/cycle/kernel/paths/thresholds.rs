@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{INFINITE, Question, Score, Searcher};
-use crate::cycle::rules::value::Player;
+use crate::cycle::rules::Player;
 
 /// The value, and the play in which each move is the first best one in the file.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -8,13 +8,13 @@ use std::ops::Range;
 use nimgrid_shared::{Bytes, SearchError};
 
 use super::{ListedSet, SetList};
-use crate::kit::MoveSet;
+use crate::kit::{MoveSet, Result};
 
 const OFFSET_BYTES: usize = size_of::<u32>();
 
 impl SetList {
     /// The bytes that [`EncodedList`] reads. They do not depend on how the list was spelled.
-    pub fn encode(&self) -> Result<Vec<u8>, SearchError> {
+    pub fn encode(&self) -> Result<Vec<u8>> {
         let header = (&self.parameters, self.sets.len());
         let mut encoded = postcard::to_stdvec(&header).map_err(SearchError::failed)?;
         let mut records = Vec::new();
@@ -30,7 +30,7 @@ impl SetList {
 
 /// A [`SetList`] as a job's input.
 #[derive(Clone, Debug)]
-pub(crate) struct EncodedList {
+pub struct EncodedList {
     parameters: Vec<String>,
     offsets: Bytes,
     records: Bytes,
@@ -42,7 +42,7 @@ struct NotTheList;
 
 impl EncodedList {
     /// Opens an input that should hold `sets` sets. This reads only its header.
-    pub fn open(input: &Bytes, sets: u64) -> Result<Self, SearchError> {
+    pub fn open(input: &Bytes, sets: u64) -> Result<Self> {
         let ((parameters, length), rest): ((_, usize), _) =
             postcard::take_from_bytes(input).map_err(SearchError::damaged)?;
         let (offsets, records) = rest
@@ -57,7 +57,7 @@ impl EncodedList {
     }
 
     /// The set at this place in the list, from 0.
-    pub fn get(&self, index: u64) -> Result<ListedSet, SearchError> {
+    pub fn get(&self, index: u64) -> Result<ListedSet> {
         let damaged = || SearchError::damaged(NotTheList);
         let offset = self.offsets.as_chunks().0.get(index as usize).ok_or_else(damaged)?;
         let record =
@@ -71,7 +71,7 @@ impl EncodedList {
     }
 
     /// The sets at these places.
-    pub fn slice(&self, places: Range<u64>) -> Result<Vec<ListedSet>, SearchError> {
+    pub fn slice(&self, places: Range<u64>) -> Result<Vec<ListedSet>> {
         places.map(|index| self.get(index)).collect()
     }
 }

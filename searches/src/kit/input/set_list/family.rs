@@ -3,8 +3,8 @@
 use std::str::FromStr;
 
 use super::expression::{Expression, Undefined};
-use super::parser::{self, SyntaxError};
-use super::{SetList, TooLong};
+use super::parser::SyntaxError;
+use super::{SetList, TooLong, parser};
 use crate::kit::{MoveSet, MoveSetError, Span, SpanError};
 
 const PARAMETER_LIMIT: usize = 8;

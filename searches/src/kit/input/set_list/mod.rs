@@ -15,14 +15,14 @@ use std::path::PathBuf;
 
 use nimgrid_shared::SearchError;
 
-pub(crate) use self::encoding::EncodedList;
+pub use self::encoding::EncodedList;
 use self::family::Parameter;
-use crate::kit::MoveSet;
+use crate::kit::{MoveSet, Result};
 
 /// The flags that list sets.
 #[derive(Debug, Default, clap::Args)]
 #[command(about = None, long_about = None)]
-pub(crate) struct SetListOptions {
+pub struct SetListOptions {
     /// A file of sets, or - for standard input: one to a line, a CSV with a moves column, or JSON
     #[arg(long, value_name = "FILE", conflicts_with = "family")]
     sets: Option<PathBuf>,
@@ -43,7 +43,7 @@ pub(crate) struct SetListOptions {
 
 impl SetListOptions {
     /// The list that the flags give, if they give one.
-    pub fn read(&self) -> Result<Option<SetList>, SearchError> {
+    pub fn read(&self) -> Result<Option<SetList>> {
         match (&self.sets, &self.family) {
             (_, None) if !self.param.is_empty() || self.filter.is_some() => {
                 Err(SearchError::bad_input(NoFamily))
@@ -63,7 +63,7 @@ struct NoFamily;
 
 /// One or more sets, in the order given. A set may come more than once.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(crate) struct SetList {
+pub struct SetList {
     /// The names of a family's parameters. A file has none.
     pub parameters: Vec<String>,
     pub sets: Vec<ListedSet>,
@@ -73,7 +73,7 @@ pub(crate) struct SetList {
 
 /// A member of a [`SetList`].
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct ListedSet {
+pub struct ListedSet {
     pub moves: MoveSet,
     /// The value of each of the list's parameters.
     pub values: Vec<u32>,

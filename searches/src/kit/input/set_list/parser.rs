@@ -8,8 +8,8 @@
 //! atom    = number | parameter | "(" sum ")" | "gcd" "(" sum {"," sum} ")"
 //! ```
 
-use super::expression::Expression;
-use super::expression::Operator::{self, *};
+use super::expression::Operator::*;
+use super::expression::{Expression, Operator};
 
 /// Words that cannot name a parameter.
 pub const KEYWORDS: [&str; 5] = ["and", "or", "not", "mod", "gcd"];

@@ -1,7 +1,7 @@
 //! Sets in plain text: in brackets, or bare and one to a line, below any headings.
 
 use super::file::{Add, Located, Problem};
-use crate::kit::input::count::count;
+use crate::kit::input::count;
 use crate::kit::{MoveSet, MoveSetError};
 
 pub const NESTING_LIMIT: usize = 4;

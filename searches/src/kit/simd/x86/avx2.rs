@@ -52,33 +52,58 @@ static PACKINGS_OF_4: [[u32; 8]; 16] = orders(false);
 static SPREADINGS_OF_8: [[u32; 8]; 256] = orders(true);
 static SPREADINGS_OF_4: [[u32; 8]; 16] = orders(true);
 
+/// The items of `Lanes` that differ between widths of lane only in their intrinsics.
+macro_rules! any_width {
+    ($lanes:literal lanes, $packings:ident, $spreadings:ident;
+     $splat:ident $add:ident $shl:ident $shr:ident $equal:ident $exceed:ident) => {
+        type Mask = Self;
+        type Order = U32x8;
+
+        const LANES: usize = $lanes;
+
+        whole_vector!(_mm256_loadu_si256, _mm256_storeu_si256, _mm256_and_si256, _mm256_or_si256, _mm256_xor_si256);
+
+        inline_always! {
+            fn splat(word: Self::Word) -> Self { Self(intrinsics!($splat(word.cast_signed()))) }
+            fn add(self, other: Self) -> Self { Self(intrinsics!($add(self.0, other.0))) }
+            fn shl(self, counts: Self) -> Self { Self(intrinsics!($shl(self.0, counts.0))) }
+            fn shr(self, counts: Self) -> Self { Self(intrinsics!($shr(self.0, counts.0))) }
+
+            fn disjoint(self, other: Self) -> Self { self.and(other).equals(Self::splat(0)) }
+            fn equals(self, other: Self) -> Self { Self(intrinsics!($equal(self.0, other.0))) }
+            fn differs(self, other: Self, among: Self) -> Self {
+                Self(intrinsics!(_mm256_andnot_si256($equal(self.0, other.0), among.0)))
+            }
+            fn exceeds(self, other: Self, among: Self) -> Self {
+                Self(intrinsics!($exceed(self.0, other.0))).and(among)
+            }
+            fn replace_where(self, mask: Self, other: Self) -> Self {
+                Self(intrinsics!(_mm256_blendv_epi8(self.0, other.0, mask.0)))
+            }
+            fn as_vector(mask: Self) -> Option<Self> { Some(mask) }
+
+            fn packing(bits: u32) -> U32x8 { U32x8::load(&$packings[bits as usize % (1 << $lanes)]) }
+            fn spreading(bits: u32) -> U32x8 { U32x8::load(&$spreadings[bits as usize % (1 << $lanes)]) }
+            fn rearrange(self, order: U32x8) -> Self {
+                Self(intrinsics!(_mm256_permutevar8x32_epi32(self.0, order.0)))
+            }
+        }
+    };
+}
+
 #[derive(Clone, Copy)]
 pub struct U32x8(__m256i);
 
 impl Lanes for U32x8 {
     type Word = u32;
-    type Mask = Self;
-    type Order = U32x8;
 
-    const LANES: usize = 8;
-
-    whole_vector!(
-        _mm256_loadu_si256,
-        _mm256_storeu_si256,
-        _mm256_and_si256,
-        _mm256_or_si256,
-        _mm256_xor_si256
-    );
+    any_width! {
+        8 lanes, PACKINGS_OF_8, SPREADINGS_OF_8;
+        _mm256_set1_epi32 _mm256_add_epi32 _mm256_sllv_epi32 _mm256_srlv_epi32
+        _mm256_cmpeq_epi32 _mm256_cmpgt_epi32
+    }
 
     inline_always! {
-        fn splat(word: u32) -> Self { Self(intrinsics!(_mm256_set1_epi32(word as i32))) }
-        fn add(self, other: Self) -> Self { Self(intrinsics!(_mm256_add_epi32(self.0, other.0))) }
-        fn shl(self, counts: Self) -> Self {
-            Self(intrinsics!(_mm256_sllv_epi32(self.0, counts.0)))
-        }
-        fn shr(self, counts: Self) -> Self {
-            Self(intrinsics!(_mm256_srlv_epi32(self.0, counts.0)))
-        }
         fn leading_zeros(self) -> Self {
             // Read it off the exponent of a float. Clearing the bit below the highest stops the
             // conversion from rounding up; a negative number saturates to 0, and zero is cut to 32.
@@ -90,29 +115,8 @@ impl Lanes for U32x8 {
                 _mm256_min_epu32(zeros, _mm256_set1_epi32(32))
             })
         }
-
-        fn disjoint(self, other: Self) -> Self { self.and(other).equals(Self::splat(0)) }
-        fn equals(self, other: Self) -> Self {
-            Self(intrinsics!(_mm256_cmpeq_epi32(self.0, other.0)))
-        }
-        fn differs(self, other: Self, among: Self) -> Self {
-            Self(intrinsics!(_mm256_andnot_si256(_mm256_cmpeq_epi32(self.0, other.0), among.0)))
-        }
-        fn exceeds(self, other: Self, among: Self) -> Self {
-            Self(intrinsics!(_mm256_cmpgt_epi32(self.0, other.0))).and(among)
-        }
-        fn replace_where(self, mask: Self, other: Self) -> Self {
-            Self(intrinsics!(_mm256_blendv_epi8(self.0, other.0, mask.0)))
-        }
-        fn as_vector(mask: Self) -> Option<Self> { Some(mask) }
         fn bits(mask: Self) -> u32 {
             intrinsics!(_mm256_movemask_ps(_mm256_castsi256_ps(mask.0))) as u32
-        }
-
-        fn packing(bits: u32) -> U32x8 { U32x8::load(&PACKINGS_OF_8[bits as usize % 256]) }
-        fn spreading(bits: u32) -> U32x8 { U32x8::load(&SPREADINGS_OF_8[bits as usize % 256]) }
-        fn rearrange(self, order: U32x8) -> Self {
-            Self(intrinsics!(_mm256_permutevar8x32_epi32(self.0, order.0)))
         }
     }
 }
@@ -146,28 +150,14 @@ impl<const IS_SHORT: bool> U64x4<IS_SHORT> {
 
 impl<const IS_SHORT: bool> Lanes for U64x4<IS_SHORT> {
     type Word = u64;
-    type Mask = Self;
-    type Order = U32x8;
 
-    const LANES: usize = 4;
-
-    whole_vector!(
-        _mm256_loadu_si256,
-        _mm256_storeu_si256,
-        _mm256_and_si256,
-        _mm256_or_si256,
-        _mm256_xor_si256
-    );
+    any_width! {
+        4 lanes, PACKINGS_OF_4, SPREADINGS_OF_4;
+        _mm256_set1_epi64x _mm256_add_epi64 _mm256_sllv_epi64 _mm256_srlv_epi64
+        _mm256_cmpeq_epi64 _mm256_cmpgt_epi64
+    }
 
     inline_always! {
-        fn splat(word: u64) -> Self { Self(intrinsics!(_mm256_set1_epi64x(word as i64))) }
-        fn add(self, other: Self) -> Self { Self(intrinsics!(_mm256_add_epi64(self.0, other.0))) }
-        fn shl(self, counts: Self) -> Self {
-            Self(intrinsics!(_mm256_sllv_epi64(self.0, counts.0)))
-        }
-        fn shr(self, counts: Self) -> Self {
-            Self(intrinsics!(_mm256_srlv_epi64(self.0, counts.0)))
-        }
         fn leading_ones(self) -> Self {
             if !IS_SHORT {
                 return self.xor(Self::splat(u64::MAX)).leading_zeros();
@@ -188,29 +178,8 @@ impl<const IS_SHORT: bool> Lanes for U64x4<IS_SHORT> {
                 _mm256_add_epi64(high, _mm256_and_si256(halves, low_counts))
             })
         }
-
-        fn disjoint(self, other: Self) -> Self { self.and(other).equals(Self::splat(0)) }
-        fn equals(self, other: Self) -> Self {
-            Self(intrinsics!(_mm256_cmpeq_epi64(self.0, other.0)))
-        }
-        fn differs(self, other: Self, among: Self) -> Self {
-            Self(intrinsics!(_mm256_andnot_si256(_mm256_cmpeq_epi64(self.0, other.0), among.0)))
-        }
-        fn exceeds(self, other: Self, among: Self) -> Self {
-            Self(intrinsics!(_mm256_cmpgt_epi64(self.0, other.0))).and(among)
-        }
-        fn replace_where(self, mask: Self, other: Self) -> Self {
-            Self(intrinsics!(_mm256_blendv_epi8(self.0, other.0, mask.0)))
-        }
-        fn as_vector(mask: Self) -> Option<Self> { Some(mask) }
         fn bits(mask: Self) -> u32 {
             intrinsics!(_mm256_movemask_pd(_mm256_castsi256_pd(mask.0))) as u32
-        }
-
-        fn packing(bits: u32) -> U32x8 { U32x8::load(&PACKINGS_OF_4[bits as usize % 16]) }
-        fn spreading(bits: u32) -> U32x8 { U32x8::load(&SPREADINGS_OF_4[bits as usize % 16]) }
-        fn rearrange(self, order: U32x8) -> Self {
-            Self(intrinsics!(_mm256_permutevar8x32_epi32(self.0, order.0)))
         }
     }
 }

@@ -48,122 +48,69 @@ fn opaque(mut counts: __m512i) -> __m512i {
     counts
 }
 
-#[derive(Clone, Copy)]
-pub struct U32x16(__m512i);
+/// Defines a vector from the intrinsics for its width of lane.
+macro_rules! vector {
+    ($name:ident: [$word:ty; $lanes:literal], $mask:ty;
+     $splat:ident $add:ident $shl:ident $shr:ident $lzcnt:ident $testn:ident $equal:ident
+     $differ:ident $exceed:ident $blend:ident $compress:ident $expand:ident $permute:ident) => {
+        #[derive(Clone, Copy)]
+        pub struct $name(__m512i);
 
-impl Lanes for U32x16 {
-    type Word = u32;
-    type Mask = __mmask16;
-    type Order = __m512i;
+        impl Lanes for $name {
+            type Word = $word;
+            type Mask = $mask;
+            type Order = __m512i;
 
-    const LANES: usize = 16;
+            const LANES: usize = $lanes;
 
-    whole_vector!(
-        _mm512_loadu_si512,
-        _mm512_storeu_si512,
-        _mm512_and_si512,
-        _mm512_or_si512,
-        _mm512_xor_si512
-    );
+            whole_vector!(_mm512_loadu_si512, _mm512_storeu_si512, _mm512_and_si512, _mm512_or_si512, _mm512_xor_si512);
 
-    inline_always! {
-        fn splat(word: u32) -> Self { Self(intrinsics!(_mm512_set1_epi32(word as i32))) }
-        fn add(self, other: Self) -> Self { Self(intrinsics!(_mm512_add_epi32(self.0, other.0))) }
-        fn shl(self, counts: Self) -> Self {
-            Self(intrinsics!(_mm512_sllv_epi32(self.0, counts.0)))
-        }
-        fn shr(self, counts: Self) -> Self {
-            Self(intrinsics!(_mm512_srlv_epi32(self.0, counts.0)))
-        }
-        fn leading_zeros(self) -> Self { Self(intrinsics!(opaque(_mm512_lzcnt_epi32(self.0)))) }
+            inline_always! {
+                fn splat(word: $word) -> Self { Self(intrinsics!($splat(word.cast_signed()))) }
+                fn add(self, other: Self) -> Self { Self(intrinsics!($add(self.0, other.0))) }
+                fn shl(self, counts: Self) -> Self { Self(intrinsics!($shl(self.0, counts.0))) }
+                fn shr(self, counts: Self) -> Self { Self(intrinsics!($shr(self.0, counts.0))) }
+                fn leading_zeros(self) -> Self { Self(intrinsics!(opaque($lzcnt(self.0)))) }
 
-        fn disjoint(self, other: Self) -> __mmask16 {
-            intrinsics!(_mm512_testn_epi32_mask(self.0, other.0))
-        }
-        fn equals(self, other: Self) -> __mmask16 {
-            intrinsics!(_mm512_cmpeq_epi32_mask(self.0, other.0))
-        }
-        fn differs(self, other: Self, among: __mmask16) -> __mmask16 {
-            intrinsics!(_mm512_mask_cmpneq_epi32_mask(among, self.0, other.0))
-        }
-        fn exceeds(self, other: Self, among: __mmask16) -> __mmask16 {
-            intrinsics!(_mm512_mask_cmpgt_epi32_mask(among, self.0, other.0))
-        }
-        fn replace_where(self, mask: __mmask16, other: Self) -> Self {
-            Self(intrinsics!(_mm512_mask_mov_epi32(self.0, mask, other.0)))
-        }
-        fn bits(mask: __mmask16) -> u32 { mask.into() }
+                fn disjoint(self, other: Self) -> $mask { intrinsics!($testn(self.0, other.0)) }
+                fn equals(self, other: Self) -> $mask { intrinsics!($equal(self.0, other.0)) }
+                fn differs(self, other: Self, among: $mask) -> $mask {
+                    intrinsics!($differ(among, self.0, other.0))
+                }
+                fn exceeds(self, other: Self, among: $mask) -> $mask {
+                    intrinsics!($exceed(among, self.0, other.0))
+                }
+                fn replace_where(self, mask: $mask, other: Self) -> Self {
+                    Self(intrinsics!($blend(self.0, mask, other.0)))
+                }
+                fn bits(mask: $mask) -> u32 { mask.into() }
 
-        fn packing(bits: u32) -> __m512i {
-            let lanes = Self::load(&[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15]);
-            intrinsics!(_mm512_mask_compress_epi32(lanes.0, bits as __mmask16, lanes.0))
+                fn packing(bits: u32) -> __m512i {
+                    let lanes = Self::load(&[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15]).0;
+                    intrinsics!($compress(lanes, bits as $mask, lanes))
+                }
+                fn spreading(bits: u32) -> __m512i {
+                    let lanes = Self::load(&[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15]).0;
+                    intrinsics!($expand(lanes, bits as $mask, lanes))
+                }
+                fn rearrange(self, order: __m512i) -> Self { Self(intrinsics!($permute(order, self.0))) }
+            }
         }
-        fn spreading(bits: u32) -> __m512i {
-            let lanes = Self::load(&[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15]);
-            intrinsics!(_mm512_mask_expand_epi32(lanes.0, bits as __mmask16, lanes.0))
-        }
-        fn rearrange(self, order: __m512i) -> Self {
-            Self(intrinsics!(_mm512_permutexvar_epi32(order, self.0)))
-        }
-    }
+    };
 }
 
-#[derive(Clone, Copy)]
-pub struct U64x8(__m512i);
+vector! {
+    U32x16: [u32; 16], __mmask16;
+    _mm512_set1_epi32 _mm512_add_epi32 _mm512_sllv_epi32 _mm512_srlv_epi32 _mm512_lzcnt_epi32
+    _mm512_testn_epi32_mask _mm512_cmpeq_epi32_mask _mm512_mask_cmpneq_epi32_mask
+    _mm512_mask_cmpgt_epi32_mask _mm512_mask_mov_epi32 _mm512_mask_compress_epi32
+    _mm512_mask_expand_epi32 _mm512_permutexvar_epi32
+}
 
-impl Lanes for U64x8 {
-    type Word = u64;
-    type Mask = __mmask8;
-    type Order = __m512i;
-
-    const LANES: usize = 8;
-
-    whole_vector!(
-        _mm512_loadu_si512,
-        _mm512_storeu_si512,
-        _mm512_and_si512,
-        _mm512_or_si512,
-        _mm512_xor_si512
-    );
-
-    inline_always! {
-        fn splat(word: u64) -> Self { Self(intrinsics!(_mm512_set1_epi64(word as i64))) }
-        fn add(self, other: Self) -> Self { Self(intrinsics!(_mm512_add_epi64(self.0, other.0))) }
-        fn shl(self, counts: Self) -> Self {
-            Self(intrinsics!(_mm512_sllv_epi64(self.0, counts.0)))
-        }
-        fn shr(self, counts: Self) -> Self {
-            Self(intrinsics!(_mm512_srlv_epi64(self.0, counts.0)))
-        }
-        fn leading_zeros(self) -> Self { Self(intrinsics!(opaque(_mm512_lzcnt_epi64(self.0)))) }
-
-        fn disjoint(self, other: Self) -> __mmask8 {
-            intrinsics!(_mm512_testn_epi64_mask(self.0, other.0))
-        }
-        fn equals(self, other: Self) -> __mmask8 {
-            intrinsics!(_mm512_cmpeq_epi64_mask(self.0, other.0))
-        }
-        fn differs(self, other: Self, among: __mmask8) -> __mmask8 {
-            intrinsics!(_mm512_mask_cmpneq_epi64_mask(among, self.0, other.0))
-        }
-        fn exceeds(self, other: Self, among: __mmask8) -> __mmask8 {
-            intrinsics!(_mm512_mask_cmpgt_epi64_mask(among, self.0, other.0))
-        }
-        fn replace_where(self, mask: __mmask8, other: Self) -> Self {
-            Self(intrinsics!(_mm512_mask_mov_epi64(self.0, mask, other.0)))
-        }
-        fn bits(mask: __mmask8) -> u32 { mask.into() }
-
-        fn packing(bits: u32) -> __m512i {
-            let lanes = Self::load(&[0, 1, 2, 3, 4, 5, 6, 7]);
-            intrinsics!(_mm512_mask_compress_epi64(lanes.0, bits as __mmask8, lanes.0))
-        }
-        fn spreading(bits: u32) -> __m512i {
-            let lanes = Self::load(&[0, 1, 2, 3, 4, 5, 6, 7]);
-            intrinsics!(_mm512_mask_expand_epi64(lanes.0, bits as __mmask8, lanes.0))
-        }
-        fn rearrange(self, order: __m512i) -> Self {
-            Self(intrinsics!(_mm512_permutexvar_epi64(order, self.0)))
-        }
-    }
+vector! {
+    U64x8: [u64; 8], __mmask8;
+    _mm512_set1_epi64 _mm512_add_epi64 _mm512_sllv_epi64 _mm512_srlv_epi64 _mm512_lzcnt_epi64
+    _mm512_testn_epi64_mask _mm512_cmpeq_epi64_mask _mm512_mask_cmpneq_epi64_mask
+    _mm512_mask_cmpgt_epi64_mask _mm512_mask_mov_epi64 _mm512_mask_compress_epi64
+    _mm512_mask_expand_epi64 _mm512_permutexvar_epi64
 }

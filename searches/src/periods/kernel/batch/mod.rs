@@ -3,8 +3,7 @@
 mod jumps;
 mod sliced;
 
-use crate::kit::simd::VectorPath;
-use crate::kit::simd::{Isa, Task};
+use crate::kit::simd::{Isa, Task, VectorPath};
 use crate::periods::rules::Sequence;
 
 /// Some sets, and what to find of them.

@@ -23,14 +23,12 @@ mod stack;
 
 use std::hint::black_box;
 
-use nimgrid_shared::SearchError;
-
 use self::branch::{Branch, FIELDS, Layout};
 use self::census::{Census, Tally};
 use self::cube::Cube;
 use self::stack::Stack;
-use crate::kit::simd::VectorPath;
-use crate::kit::simd::{Isa, Lanes, Task, splat};
+use crate::kit::Result;
+use crate::kit::simd::{Isa, Lanes, Task, VectorPath, splat};
 
 /// The vectors that are stepped in turn, so that none waits for its own last result.
 const VECTORS: usize = 4;
@@ -49,8 +47,8 @@ pub fn census(
     path: VectorPath,
     cube: Cube,
     top: usize,
-    poll: &mut dyn FnMut() -> Result<(), SearchError>,
-) -> Result<Census, SearchError> {
+    poll: &mut dyn FnMut() -> Result<()>,
+) -> Result<Census> {
     path.run_on_lanes(cube.max_move() + 1, Walk { cube, top, poll })
 }
 
@@ -58,11 +56,11 @@ pub fn census(
 struct Walk<'a> {
     cube: Cube,
     top: usize,
-    poll: &'a mut dyn FnMut() -> Result<(), SearchError>,
+    poll: &'a mut dyn FnMut() -> Result<()>,
 }
 
 impl Task for Walk<'_> {
-    type Output = Result<Census, SearchError>;
+    type Output = Result<Census>;
 
     #[inline(always)]
     fn run<I: Isa>(self, _: I) -> Self::Output {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::periods::kernel::period_finder::Periodicity;
+use crate::periods::kernel::Periodicity;
 
 /// The most sets that wait for a unit of their own, or are listed as unresolved.
 pub const LIST_LIMIT: usize = 1 << 16;

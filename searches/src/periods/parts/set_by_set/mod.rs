@@ -14,10 +14,9 @@ use serde::{Deserialize, Serialize};
 
 use self::findings::{Findings, LIST_LIMIT, OpenSet};
 use self::source::Source;
-use super::settings::Settings;
-use super::sweep::Sweep;
-use super::{ParameterError, longest};
-use crate::periods::kernel::period_finder::Ending;
+use super::{ParameterError, Settings, Sweep, longest};
+use crate::kit::Result;
+use crate::periods::kernel::Ending;
 use crate::periods::rules::Sequence;
 
 /// The share of a wave's time that its quick pass is taken to need.
@@ -78,7 +77,7 @@ impl SetBySet {
         done / (ranks.end - ranks.start) as f64
     }
 
-    fn check(&self) -> Result<(), SearchError> {
+    fn check(&self) -> Result<()> {
         self.settings.check()?;
         match (&self.source, self.top) {
             (&Source::Space(space), Some(top)) => {
@@ -125,7 +124,7 @@ impl Part for SetBySet {
     type Answer = Findings;
     type Cache = ();
 
-    fn estimate(&self) -> Result<Estimate, SearchError> {
+    fn estimate(&self) -> Result<Estimate> {
         self.check()?;
         let ranks = self.source.ranks();
         let sets = ranks.end - ranks.start;
@@ -180,7 +179,7 @@ impl Part for SetBySet {
         index: u64,
         (): &(),
         unit: &mut dyn Unit,
-    ) -> Result<Findings, SearchError> {
+    ) -> Result<Findings> {
         let (ranks, misfit) =
             (self.source.ranks(), || SearchError::damaged("the part has no such unit"));
         let Some(long) = long else {
@@ -231,7 +230,7 @@ mod tests {
 
     use super::*;
     use crate::kit::Span;
-    use crate::periods::parts::space::Space;
+    use crate::periods::parts::Space;
 
     fn part(space: Space, max_steps: u64) -> SetBySet {
         let settings = Settings { sequence: Sequence::Outcome, overshoot: false, max_steps };

@@ -8,12 +8,11 @@ use serde::{Deserialize, Serialize};
 
 use super::SetBySet;
 use super::findings::Findings;
-use crate::kit::MoveSet;
 use crate::kit::simd::VectorPath;
 use crate::kit::stored::{encode, resume};
-use crate::periods::kernel::batch::Batch;
-use crate::periods::parts::settings::Settings;
-use crate::periods::parts::space::Space;
+use crate::kit::{MoveSet, Result};
+use crate::periods::kernel::Batch;
+use crate::periods::parts::{Settings, Space};
 use crate::periods::rules::Sequence;
 
 /// The most steps that a set gets here: some milliseconds.
@@ -34,11 +33,7 @@ struct Pass {
 }
 
 /// The findings of these sets of `part`.
-pub fn pass(
-    part: &SetBySet,
-    ranks: Range<u64>,
-    unit: &mut dyn Unit,
-) -> Result<Findings, SearchError> {
+pub fn pass(part: &SetBySet, ranks: Range<u64>, unit: &mut dyn Unit) -> Result<Findings> {
     let sets = part.source.open(|input| unit.input(input))?;
     let size = ranks.end - ranks.start;
     let mut pass =
@@ -99,7 +94,7 @@ impl Pass {
             && counts.all(|sets| sets <= u128::from(ranks.end - ranks.start))
     }
 
-    fn play_batch(&mut self, part: &SetBySet, space: Space) -> Result<(), SearchError> {
+    fn play_batch(&mut self, part: &SetBySet, space: Space) -> Result<()> {
         let ranks = self.ranks.start..self.ranks.end.min(self.ranks.start + BATCH);
         self.ranks.start = ranks.end;
         let batch = Batch {

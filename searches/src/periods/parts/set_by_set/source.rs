@@ -5,10 +5,10 @@ use std::ops::Range;
 use nimgrid_shared::{Bytes, Id, SearchError};
 use serde::{Deserialize, Serialize};
 
-use crate::kit::MoveSet;
-use crate::kit::input::set_list::EncodedList;
-use crate::periods::kernel::batch::Batch;
-use crate::periods::parts::space::Space;
+use crate::kit::input::EncodedList;
+use crate::kit::{MoveSet, Result};
+use crate::periods::kernel::Batch;
+use crate::periods::parts::Space;
 
 /// Some sets, each with a rank.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -49,10 +49,7 @@ impl Source {
         }
     }
 
-    pub fn open(
-        &self,
-        read_input: impl FnOnce(Id) -> Result<Bytes, SearchError>,
-    ) -> Result<Sets, SearchError> {
+    pub fn open(&self, read_input: impl FnOnce(Id) -> Result<Bytes>) -> Result<Sets> {
         match *self {
             Self::Space(space) => Ok(Sets::Space(space)),
             Self::List { input, sets, .. } => {
@@ -63,7 +60,7 @@ impl Source {
 }
 
 impl Sets {
-    pub fn get(&self, rank: u64) -> Result<MoveSet, SearchError> {
+    pub fn get(&self, rank: u64) -> Result<MoveSet> {
         match self {
             Self::Space(space) => space.set(rank).map_err(SearchError::damaged),
             Self::List(list) => Ok(list.get(rank)?.moves),

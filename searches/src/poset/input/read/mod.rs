@@ -11,7 +11,7 @@ use std::path::Path;
 
 use self::relation::Relation;
 use crate::kit::input::text_file::{self, TextError};
-use crate::poset::rules::order::{MOST_ELEMENTS, Shape};
+use crate::poset::rules::{MOST_ELEMENTS, Shape};
 
 const MEGABYTE_LIMIT: u64 = 64;
 const LONGEST_NAME: usize = 1000;

@@ -8,9 +8,8 @@ use indexmap::IndexSet;
 use super::{LONGEST_NAME, Problem};
 use crate::kit::wording::quote;
 use crate::poset::input::quoting;
-use crate::poset::kernel::count::trial_nodes;
-use crate::poset::rules::elements::Elements;
-use crate::poset::rules::order::{MOST_ELEMENTS, Order, Shape};
+use crate::poset::kernel::trial_nodes;
+use crate::poset::rules::{Elements, MOST_ELEMENTS, Order, Shape};
 
 /// The most steps of a cycle that are shown.
 const SHOWN_STEPS: usize = 100;

@@ -1,7 +1,7 @@
 //! The Hasse diagram of a position, as Graphviz DOT.
 
-use crate::poset::input::board::Board;
-use crate::poset::rules::elements::Elements;
+use crate::poset::input::Board;
+use crate::poset::rules::Elements;
 
 /// Draws the elements that are left, with an arrow from each to those that cover it.
 pub fn draw(board: &Board, position: &Elements, winning: &[usize]) -> String {

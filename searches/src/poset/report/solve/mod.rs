@@ -6,17 +6,16 @@ mod scope;
 
 use std::path::PathBuf;
 
-use nimgrid_shared::{Explanation, Game, Inputs, Local, Results, SearchError, Table};
+use nimgrid_shared::{Explanation, Game, Inputs, Local, Results, Table};
 
 use self::page::{Neighbours, Page};
 use self::scope::Scope;
 use super::reader::Reader;
 use super::tables::{COUNT, GRUNDY, MOVES, OUTCOME, POSITION};
 use crate::kit::wording::quote;
-use crate::poset::input::Flags;
-use crate::poset::input::board::{Board, NotationError};
-use crate::poset::rules::Play;
-use crate::poset::rules::elements::Elements;
+use crate::kit::{Result, bad_input};
+use crate::poset::input::{Board, Flags, NotationError};
+use crate::poset::rules::{Elements, Play};
 
 const MOST_PARENTS: usize = 100_000;
 
@@ -71,16 +70,12 @@ enum Refusal {
     Unwritable(String, #[source] std::io::Error),
 }
 
-impl From<Refusal> for SearchError {
-    fn from(refusal: Refusal) -> Self {
-        Self::bad_input(refusal)
-    }
-}
+bad_input!(Refusal);
 
 impl Game for Solve {
     const NAME: &'static str = "poset";
 
-    fn explain(self, results: &dyn Results) -> Result<Explanation, SearchError> {
+    fn explain(self, results: &dyn Results) -> Result<Explanation> {
         let (mut inputs, mut files) = (Inputs::default(), Local::default());
         let source = self.poset.read(&mut inputs)?;
         files.add_inputs(&inputs);

@@ -4,9 +4,9 @@ use nimgrid_shared::{Row, row};
 
 use crate::kit::Verdict;
 use crate::kit::wording::printable_line;
-use crate::poset::input::board::Board;
+use crate::poset::input::Board;
 use crate::poset::report::reader::Analysis;
-use crate::poset::rules::elements::Elements;
+use crate::poset::rules::Elements;
 
 /// Some moves, each with the position at its other end.
 pub type Neighbours = Vec<(usize, Elements)>;

@@ -1,19 +1,14 @@
 //! Verdicts on the down-sets inside one position: from a finished job, or computed on the spot.
 
-use nimgrid_shared::{Results, SearchError};
+use nimgrid_shared::Results;
 
-use crate::kit::Verdict;
 use crate::kit::layered::Oracle;
-use crate::poset::input::Source;
-use crate::poset::input::board::Board;
-use crate::poset::kernel::count::count_positions;
-use crate::poset::parts::Method;
-use crate::poset::parts::values::Scoring;
+use crate::kit::{Result, Verdict};
+use crate::poset::input::{Board, Source};
+use crate::poset::kernel::count_positions;
+use crate::poset::parts::{Method, Scoring};
 use crate::poset::report::reader::{Analysis, Reader};
-use crate::poset::rules::Play;
-use crate::poset::rules::elements::Elements;
-use crate::poset::rules::error::MOST_POSITIONS;
-use crate::poset::rules::order::Order;
+use crate::poset::rules::{Elements, MOST_POSITIONS, Order, Play};
 
 /// A solved poset that has some or all of a board's elements.
 pub struct Scope<'a> {
@@ -31,7 +26,7 @@ impl<'a> Scope<'a> {
         play: Play,
         needed: &Elements,
         store: &'a dyn Results,
-    ) -> Result<Self, SearchError> {
+    ) -> Result<Self> {
         let (scoring, all) = (Scoring::of(&board.shape, play), board.order.all());
         let fits =
             |part: &Method| part.scoring() == scoring && part.shapes().contains(&board.shape);
@@ -62,11 +57,11 @@ impl<'a> Scope<'a> {
         &self,
         reader: &Reader,
         down_sets: impl Iterator<Item = &'p Elements>,
-    ) -> Result<Vec<Verdict>, SearchError> {
+    ) -> Result<Vec<Verdict>> {
         reader.verdicts(&down_sets.map(|set| self.renumbered(set)).collect::<Vec<_>>())
     }
 
-    pub fn analyse(&self, reader: &Reader, position: &Elements) -> Result<Analysis, SearchError> {
+    pub fn analyse(&self, reader: &Reader, position: &Elements) -> Result<Analysis> {
         let mut analysis = reader.analyse(&self.order, &[self.renumbered(position)])?.remove(0);
         analysis.winning.iter_mut().for_each(|element| *element = self.members[*element]);
         Ok(analysis)
@@ -77,7 +72,7 @@ impl<'a> Scope<'a> {
     }
 
     /// Where the verdicts come from, in a sentence.
-    pub fn origin(&self) -> Result<String, SearchError> {
+    pub fn origin(&self) -> Result<String> {
         Ok(match &self.oracle {
             Oracle::Stored(_) => "Looked up in a finished job.".to_owned(),
             Oracle::Computed(_) => match self.method.estimate()?.size {

@@ -4,9 +4,10 @@
 //! place on the stack that a player reaches is all that matters, it reads the stack from the bottom
 //! and stops at the first arc, which in a graph this dense comes at once.
 
-use nimgrid_shared::{SearchError, Unit};
+use nimgrid_shared::Unit;
 
 use super::Graph;
+use crate::kit::Result;
 use crate::kit::simd::Bits512;
 
 /// A player on the path of the depth-first search.
@@ -18,7 +19,7 @@ struct Visit {
 }
 
 /// For each player, one member of its component, the same for all of them.
-pub fn roots(graph: &Graph, unit: &mut dyn Unit) -> Result<Vec<usize>, SearchError> {
+pub fn roots(graph: &Graph, unit: &mut dyn Unit) -> Result<Vec<usize>> {
     let grid = graph.grid;
     let mut unvisited: Vec<Bits512> =
         (0..grid.bands()).map(|band| Bits512::first(grid.band(band).len())).collect();

@@ -11,14 +11,13 @@
 //! and 0 for the rest. The second and third kinds are counted at each draw, by intersecting two
 //! rows of bits. With one pair in twenty-five drawn, that is far less than a row for each arc.
 
-use nimgrid_shared::{SearchError, Unit};
+use nimgrid_shared::Unit;
 
 use super::Graph;
-use crate::kit::simd::BITS;
-use crate::kit::simd::Bits512;
-use crate::kit::simd::VectorPath;
-use crate::tournament::kernel::grid::Grid;
-use crate::tournament::kernel::tile::{Cell, cells};
+use crate::kit::Result;
+use crate::kit::simd::{BITS, Bits512, VectorPath};
+use crate::tournament::kernel::tile::cells;
+use crate::tournament::kernel::{Cell, Grid};
 
 /// How many 3-cycles are listed.
 const WITNESSES: usize = 100;
@@ -77,7 +76,7 @@ impl Graph {
         &self,
         roots: &[usize],
         unit: &mut dyn Unit,
-    ) -> Result<Vec<[usize; 3]>, SearchError> {
+    ) -> Result<Vec<[usize; 3]>> {
         let mut cycles = Vec::new();
         for last in 0..self.grid.players {
             unit.checkpoint_due()?;

@@ -7,11 +7,11 @@ mod cycles;
 
 use std::cmp::Reverse;
 
-use nimgrid_shared::{SearchError, Unit};
+use nimgrid_shared::Unit;
 use serde::{Deserialize, Serialize};
 
-use super::grid::{Grid, Place};
-use super::tile::Tile;
+use super::{Grid, Place, Tile};
+use crate::kit::Result;
 use crate::kit::simd::{Bits512, transpose};
 
 /// The whole graph as bits, in squares of one band against another.
@@ -134,7 +134,7 @@ impl Graph {
     }
 
     /// Ranks the players, and finds their components and smallest 3-cycles.
-    pub fn standings(&self, unit: &mut dyn Unit) -> Result<Standings, SearchError> {
+    pub fn standings(&self, unit: &mut dyn Unit) -> Result<Standings> {
         let roots = components::roots(self, unit)?;
         let mut players: Vec<usize> = (0..self.grid.players).collect();
         players.sort_by_key(|&player| {

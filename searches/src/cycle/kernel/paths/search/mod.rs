@@ -10,7 +10,7 @@ mod keys;
 
 use super::frontier::{Finding, Node, Shape};
 use super::{INFINITE, News, PathGame, Question, Score, Table, favours};
-use crate::cycle::rules::value::Player;
+use crate::cycle::rules::Player;
 
 /// Marks a vertex that is not on the path.
 const OFF_PATH: Score = Score::MIN;
