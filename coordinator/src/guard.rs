@@ -9,8 +9,10 @@ use nimgrid_shared::{
     Bytes, Estimate, Find, Id, PartSpec, Plan, Registry, Replay, Results, SearchError,
 };
 
+type Result<T> = std::result::Result<T, SearchError>;
+
 /// Opens a new job's search, and tries the two methods that the scheduler will call.
-pub fn try_search(registry: &Registry, spec: &JobSpec) -> Result<Arc<dyn AnySearch>, SearchError> {
+pub fn try_search(registry: &Registry, spec: &JobSpec) -> Result<Arc<dyn AnySearch>> {
     catching("the search", || {
         let search = registry.open_search(spec)?;
         _ = (search.describe(), search.tables());
@@ -19,10 +21,7 @@ pub fn try_search(registry: &Registry, spec: &JobSpec) -> Result<Arc<dyn AnySear
 }
 
 /// Opens a part whose methods fail where they would panic.
-pub fn open_part(
-    registry: &Arc<Registry>,
-    spec: &PartSpec,
-) -> Result<Arc<dyn AnyPart>, SearchError> {
+pub fn open_part(registry: &Arc<Registry>, spec: &PartSpec) -> Result<Arc<dyn AnyPart>> {
     let part = Guarded::new(registry, spec);
     part.opened()?;
     Ok(Arc::new(part))
@@ -44,7 +43,7 @@ impl Guarded {
         Self { registry: registry.clone(), spec: spec.clone(), part: OnceLock::new() }
     }
 
-    fn opened(&self) -> Result<&dyn AnyPart, SearchError> {
+    fn opened(&self) -> Result<&dyn AnyPart> {
         if let Some(part) = self.part.get() {
             return Ok(&**part);
         }
@@ -62,27 +61,24 @@ impl AnyPart for Guarded {
         self.opened().map(AnyPart::estimate).unwrap_or_default()
     }
 
-    fn start(
-        &self,
-        results: &dyn Results,
-    ) -> Result<(Plan<Bytes, Bytes>, Option<Id>), SearchError> {
+    fn start(&self, results: &dyn Results) -> Result<(Plan<Bytes, Bytes>, Option<Id>)> {
         catching("Part::start", || self.opened()?.start(results))
     }
 
-    fn next(&self, state: &[u8], summary: &[u8]) -> Result<Plan<Bytes, Bytes>, SearchError> {
+    fn next(&self, state: &[u8], summary: &[u8]) -> Result<Plan<Bytes, Bytes>> {
         catching("Part::next", || self.opened()?.next(state, summary))
     }
 
-    fn merge(&self, state: &[u8], a: &[u8], b: &[u8]) -> Result<(Bytes, bool), SearchError> {
+    fn merge(&self, state: &[u8], a: &[u8], b: &[u8]) -> Result<(Bytes, bool)> {
         catching("Part::merge or is_settled", || self.opened()?.merge(state, a, b))
     }
 
-    fn find(&self, state: &[u8], summary: &[u8]) -> Result<Option<Find>, SearchError> {
+    fn find(&self, state: &[u8], summary: &[u8]) -> Result<Option<Find>> {
         catching("Part::find", || self.opened()?.find(state, summary))
     }
 
     /// Only workers solve, and they catch their own panics.
-    fn solver(&self, state: &[u8]) -> Result<Box<dyn Solver + '_>, SearchError> {
+    fn solver(&self, state: &[u8]) -> Result<Box<dyn Solver + '_>> {
         self.opened()?.solver(state)
     }
 
@@ -90,11 +86,11 @@ impl AnyPart for Guarded {
         self.opened().is_ok_and(AnyPart::is_repeatable)
     }
 
-    fn contradicts(&self, state: &[u8], a: &[u8], b: &[u8]) -> Result<bool, SearchError> {
+    fn contradicts(&self, state: &[u8], a: &[u8], b: &[u8]) -> Result<bool> {
         catching("Part::contradicts", || self.opened()?.contradicts(state, a, b))
     }
 
-    fn replay(&self, answer: &[u8], results: &dyn Results) -> Result<Replay, SearchError> {
+    fn replay(&self, answer: &[u8], results: &dyn Results) -> Result<Replay> {
         catching("Part::replay", || self.opened()?.replay(answer, results))
     }
 }

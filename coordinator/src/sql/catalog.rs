@@ -73,9 +73,7 @@ impl Catalog {
                     is_partial: job.state() != JobState::Done,
                     columns,
                     read: Arc::new(move |keys, sink| {
-                        search
-                            .as_ref()
-                            .map_or(Ok(()), |s| s.rows_with(&name, keys, &*results, sink))
+                        search.iter().try_for_each(|s| s.rows_with(&name, keys, &*results, sink))
                     }),
                 };
                 match groups.iter_mut().find(|(name, _)| *name == full_name) {

@@ -5,6 +5,7 @@ use std::str::FromStr;
 
 use super::kernel::LONGEST_SIDE;
 use super::rules::{Move, Position};
+use crate::kit::wording::joined;
 
 /// Solve every Chomp position in a box, with the winning openings of each rectangle
 ///
@@ -93,10 +94,7 @@ impl FromStr for Move {
 
 impl Display for Position {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for (row, length) in self.lengths().iter().enumerate() {
-            write!(f, "{}{length}", if row == 0 { "" } else { "," })?;
-        }
-        Ok(())
+        f.write_str(&joined(self.lengths(), ","))
     }
 }
 

@@ -87,11 +87,8 @@ impl Search for Cycle {
     }
 
     fn describe(&self) -> String {
-        let game = format!(
-            "--game {}{}",
-            self.game.name(),
-            if self.draw_length { " --draw-length" } else { "" }
-        );
+        let draw_length = if self.draw_length { " --draw-length" } else { "" };
+        let game = format!("--game {}{draw_length}", self.game.name());
         match &self.graphs {
             Family::Random { instances, vertices, degree, weights, seed } => format!(
                 "{game} --random {instances} --vertices {vertices} --degree {degree} --weights {weights} --seed {seed}"

@@ -38,17 +38,13 @@ pub fn mean_payoff(
 ) -> Payoff {
     let (&(here, sum), before) = path.split_last().unwrap();
     if let Some(first) = before.iter().position(|&(position, _)| position == here) {
-        return Payoff::Finite(Fraction::new(
-            sum - before[first].1,
-            (before.len() - first) as i128,
-        ));
+        let (sum, length) = (sum - before[first].1, before.len() - first);
+        return Payoff::Finite(Fraction::new(sum, length as i128));
     }
     let after = |edge| (arena.after(here, edge), sum + arena.graph.weights[edge]);
     let moves = arena.moves(here).filter(|&edge| allowed(here, edge));
-    best(
-        arena.mover(here),
-        moves.map(|e| mean_payoff(arena, &[path, &[after(e)]].concat(), allowed)),
-    )
+    let outcomes = moves.map(|e| mean_payoff(arena, &[path, &[after(e)]].concat(), allowed));
+    best(arena.mover(here), outcomes)
 }
 
 /// Repetition: repeating a position draws. So a player wins only by leaving the other without a

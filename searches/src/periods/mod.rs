@@ -63,17 +63,10 @@ impl Periods {
     /// The search of every set whose largest move is in `max_move`, from 1 to 64, that lists the
     /// `top` longest outcome periods for each.
     pub fn new(max_move: Span, top: u64) -> Result<Self> {
-        let search = Self {
-            max_move: Some(max_move),
-            top,
-            size: None,
-            symmetric: false,
-            list: None,
-            sequence: Sequence::Outcome,
-            overshoot: false,
-            max_steps: None,
-            explore: None,
-        };
+        let (size, symmetric, list, sequence, overshoot, max_steps, explore) = Default::default();
+        let max_move = Some(max_move);
+        let search =
+            Self { max_move, top, size, symmetric, list, sequence, overshoot, max_steps, explore };
         search.parts()?;
         Ok(search)
     }
@@ -165,17 +158,9 @@ impl Search for Periods {
         let Options { max_move, top, size, symmetric, sequence, overshoot, .. } = options;
         let Options { seed, rounds, samples, sample_only, .. } = options;
         let explore = options.explore.then_some(Schedule { seed, rounds, samples, sample_only });
-        let mut search = Self {
-            max_move,
-            top,
-            size,
-            symmetric,
-            sequence,
-            overshoot,
-            explore,
-            list: None,
-            max_steps: None,
-        };
+        let (list, max_steps) = (None, None);
+        let mut search =
+            Self { max_move, top, size, symmetric, list, sequence, overshoot, max_steps, explore };
         search.max_steps = options.max_steps.filter(|&steps| steps != search.default_steps());
         if let Some(list) = options.list.read()? {
             for ListedSet { moves, .. } in &list.sets {

@@ -19,7 +19,7 @@ use serde::{Deserialize, Serialize};
 use self::input::{Numbers, Options, Source};
 use self::kernel::count_positions;
 use self::parts::{Method, Scoring};
-use self::report::{Job, figure, lookup, replay, solve, tables};
+use self::report::{Job, figure, replay, solve, tables};
 use self::rules::{MOST_POSITIONS, Play, Shape};
 use crate::kit::Result;
 
@@ -139,7 +139,7 @@ impl Search for Poset {
     }
 
     fn rows(&self, table: &str, results: &dyn Results, sink: &mut RowSink<'_>) -> Result<()> {
-        tables::rows(&self.job(results)?, table, sink)
+        self.rows_with(table, &Keys::default(), results, sink)
     }
 
     fn rows_with(
@@ -149,10 +149,7 @@ impl Search for Poset {
         results: &dyn Results,
         sink: &mut RowSink<'_>,
     ) -> Result<()> {
-        match table {
-            "positions" => lookup::positions(&self.job(results)?, keys, sink),
-            _ => self.rows(table, results, sink),
-        }
+        tables::rows(&self.job(results)?, table, keys, sink)
     }
 
     fn figure(&self, results: &dyn Results) -> Result<Option<Figure>> {

@@ -119,7 +119,7 @@ impl Search for Tournament {
     }
 
     fn rows(&self, table: &str, results: &dyn Results, sink: &mut RowSink<'_>) -> Result<()> {
-        self.finished(results)?.map_or(Ok(()), |finished| finished.rows(table, sink))
+        self.rows_with(table, &Keys::default(), results, sink)
     }
 
     fn rows_with(

@@ -5,13 +5,12 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 
-use super::{decode, decode_summary, encode};
+use super::{Result, decode, decode_summary, encode};
 use crate::{Estimate, Find, Id, Part, PartSpec, Plan, Replay, Results, SearchError, Stage, Unit};
 
 type EncodedPlan = Plan<Bytes, Bytes>;
 /// [`Part::replay`], or what is registered in its place.
-pub type Replayer<P> =
-    fn(&P, &<P as Part>::Answer, &dyn Results, &mut Replay) -> Result<(), SearchError>;
+pub type Replayer<P> = fn(&P, &<P as Part>::Answer, &dyn Results, &mut Replay) -> Result<()>;
 
 /// A valid [`Part`] of any type, with its cache. Plans never hold a stage of no units.
 pub trait AnyPart: Send + Sync {
@@ -21,32 +20,32 @@ pub trait AnyPart: Send + Sync {
     fn estimate(&self) -> Estimate;
     /// The best of [`Part::start`], and [`Part::start_from`] each finished part in `results`; and the
     /// part that it builds on, if any.
-    fn start(&self, results: &dyn Results) -> Result<(EncodedPlan, Option<Id>), SearchError>;
+    fn start(&self, results: &dyn Results) -> Result<(EncodedPlan, Option<Id>)>;
     /// See [`Part::next`].
-    fn next(&self, state: &[u8], summary: &[u8]) -> Result<EncodedPlan, SearchError>;
+    fn next(&self, state: &[u8], summary: &[u8]) -> Result<EncodedPlan>;
     /// Merges two summaries, and says whether that [settles](Part::is_settled) the stage.
-    fn merge(&self, state: &[u8], a: &[u8], b: &[u8]) -> Result<(Bytes, bool), SearchError>;
+    fn merge(&self, state: &[u8], a: &[u8], b: &[u8]) -> Result<(Bytes, bool)>;
     /// See [`Part::find`].
-    fn find(&self, state: &[u8], summary: &[u8]) -> Result<Option<Find>, SearchError>;
+    fn find(&self, state: &[u8], summary: &[u8]) -> Result<Option<Find>>;
     /// Prepares to solve units of one stage.
-    fn solver(&self, state: &[u8]) -> Result<Box<dyn Solver + '_>, SearchError>;
+    fn solver(&self, state: &[u8]) -> Result<Box<dyn Solver + '_>>;
     /// See [`Part::IS_REPEATABLE`].
     fn is_repeatable(&self) -> bool;
     /// See [`Part::contradicts`].
-    fn contradicts(&self, state: &[u8], a: &[u8], b: &[u8]) -> Result<bool, SearchError>;
+    fn contradicts(&self, state: &[u8], a: &[u8], b: &[u8]) -> Result<bool>;
     /// See [`Part::replay`].
-    fn replay(&self, answer: &[u8], results: &dyn Results) -> Result<Replay, SearchError>;
+    fn replay(&self, answer: &[u8], results: &dyn Results) -> Result<Replay>;
 }
 
 /// Solves units of one stage and gathers their summaries.
 pub trait Solver {
     /// Solves one unit.
-    fn solve(&self, index: u64, unit: &mut dyn Unit) -> Result<(), SearchError>;
+    fn solve(&self, index: u64, unit: &mut dyn Unit) -> Result<()>;
     /// Whether the units gathered so far settle the stage.
     fn is_settled(&self) -> bool;
     /// Hands over the summary of the units finished since the last call. It may be called from
     /// within [`solve`](Solver::solve).
-    fn take_summary(&self) -> Result<Bytes, SearchError>;
+    fn take_summary(&self) -> Result<Bytes>;
 }
 
 pub(crate) struct ErasedPart<P: Part> {
@@ -57,17 +56,13 @@ pub(crate) struct ErasedPart<P: Part> {
 }
 
 impl<P: Part> ErasedPart<P> {
-    pub fn open(spec: &PartSpec, replayer: Replayer<P>) -> Result<Arc<dyn AnyPart>, SearchError> {
+    pub fn open(spec: &PartSpec, replayer: Replayer<P>) -> Result<Arc<dyn AnyPart>> {
         let part: P = spec.read()?;
-        Ok(Arc::new(Self {
-            estimate: part.estimate()?,
-            part,
-            cache: P::Cache::default(),
-            replayer,
-        }))
+        let (estimate, cache) = (part.estimate()?, P::Cache::default());
+        Ok(Arc::new(Self { part, estimate, cache, replayer }))
     }
 
-    fn encode_plan(&self, mut plan: Plan<P::State, P::Answer>) -> Result<EncodedPlan, SearchError> {
+    fn encode_plan(&self, mut plan: Plan<P::State, P::Answer>) -> Result<EncodedPlan> {
         loop {
             plan = match plan {
                 Plan::Done(answer) => return Ok(Plan::Done(encode(&answer)?)),
@@ -91,7 +86,7 @@ impl<P: Part> AnyPart for ErasedPart<P> {
         self.estimate
     }
 
-    fn start(&self, results: &dyn Results) -> Result<(EncodedPlan, Option<Id>), SearchError> {
+    fn start(&self, results: &dyn Results) -> Result<(EncodedPlan, Option<Id>)> {
         let progress = |plan: &Plan<P::State, P::Answer>| match plan {
             Plan::Stage(stage) => stage.progress.start,
             Plan::Done(_) => f64::INFINITY,
@@ -109,21 +104,21 @@ impl<P: Part> AnyPart for ErasedPart<P> {
         Ok((self.encode_plan(best)?, base))
     }
 
-    fn next(&self, state: &[u8], summary: &[u8]) -> Result<EncodedPlan, SearchError> {
+    fn next(&self, state: &[u8], summary: &[u8]) -> Result<EncodedPlan> {
         self.encode_plan(self.part.next(decode(state)?, decode_summary(summary)?))
     }
 
-    fn merge(&self, state: &[u8], a: &[u8], b: &[u8]) -> Result<(Bytes, bool), SearchError> {
+    fn merge(&self, state: &[u8], a: &[u8], b: &[u8]) -> Result<(Bytes, bool)> {
         let mut summary = decode_summary(a)?;
         self.part.merge(&mut summary, decode_summary(b)?);
         Ok((encode(&summary)?, self.part.is_settled(&decode(state)?, &summary)))
     }
 
-    fn find(&self, state: &[u8], summary: &[u8]) -> Result<Option<Find>, SearchError> {
+    fn find(&self, state: &[u8], summary: &[u8]) -> Result<Option<Find>> {
         Ok(self.part.find(&decode(state)?, &decode_summary(summary)?))
     }
 
-    fn solver(&self, state: &[u8]) -> Result<Box<dyn Solver + '_>, SearchError> {
+    fn solver(&self, state: &[u8]) -> Result<Box<dyn Solver + '_>> {
         Ok(Box::new(StageSolver {
             of: self,
             state: decode(state)?,
@@ -136,11 +131,11 @@ impl<P: Part> AnyPart for ErasedPart<P> {
         P::IS_REPEATABLE
     }
 
-    fn contradicts(&self, state: &[u8], a: &[u8], b: &[u8]) -> Result<bool, SearchError> {
+    fn contradicts(&self, state: &[u8], a: &[u8], b: &[u8]) -> Result<bool> {
         Ok(self.part.contradicts(&decode(state)?, &decode_summary(a)?, &decode_summary(b)?))
     }
 
-    fn replay(&self, answer: &[u8], results: &dyn Results) -> Result<Replay, SearchError> {
+    fn replay(&self, answer: &[u8], results: &dyn Results) -> Result<Replay> {
         let mut replay = Replay::default();
         (self.replayer)(&self.part, &decode(answer)?, results, &mut replay)?;
         Ok(replay)
@@ -156,7 +151,7 @@ struct StageSolver<'a, P: Part> {
 }
 
 impl<P: Part> Solver for StageSolver<'_, P> {
-    fn solve(&self, index: u64, unit: &mut dyn Unit) -> Result<(), SearchError> {
+    fn solve(&self, index: u64, unit: &mut dyn Unit) -> Result<()> {
         let summary = self.of.part.solve(&self.state, index, &self.of.cache, unit)?;
         let was_torn = self.is_torn.replace(true);
         self.of.part.merge(&mut self.summary.borrow_mut(), summary);
@@ -168,7 +163,7 @@ impl<P: Part> Solver for StageSolver<'_, P> {
         self.of.part.is_settled(&self.state, &self.summary.borrow())
     }
 
-    fn take_summary(&self) -> Result<Bytes, SearchError> {
+    fn take_summary(&self) -> Result<Bytes> {
         if self.is_torn.get() {
             return Err(SearchError::failed("a merge was cut short"));
         }

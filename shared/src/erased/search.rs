@@ -3,13 +3,14 @@
 use std::collections::HashSet;
 use std::sync::OnceLock;
 
+use super::Result;
 use crate::figure::{Figure, Playboard};
 use crate::{BlockId, Bytes, Id, Keys, PartSpec, Results, RowSink, Search, SearchError, Table};
 
 /// A valid [`Search`] of any type, with the parts that its tables are read from.
 pub trait AnySearch: Send + Sync {
     /// Its parameters as canonical JSON.
-    fn parameters(&self) -> Result<String, SearchError>;
+    fn parameters(&self) -> Result<String>;
     /// See [`Search::ITEMS`].
     fn items(&self) -> &'static str;
     /// See [`Search::describe`].
@@ -19,12 +20,7 @@ pub trait AnySearch: Send + Sync {
     /// See [`Search::tables`].
     fn tables(&self) -> Vec<Table>;
     /// See [`Search::rows`].
-    fn rows(
-        &self,
-        table: &str,
-        results: &dyn Results,
-        sink: &mut RowSink<'_>,
-    ) -> Result<(), SearchError>;
+    fn rows(&self, table: &str, results: &dyn Results, sink: &mut RowSink<'_>) -> Result<()>;
     /// See [`Search::rows_with`].
     fn rows_with(
         &self,
@@ -32,15 +28,12 @@ pub trait AnySearch: Send + Sync {
         keys: &Keys,
         results: &dyn Results,
         sink: &mut RowSink<'_>,
-    ) -> Result<(), SearchError>;
+    ) -> Result<()>;
     /// See [`Search::figure`].
-    fn figure(&self, results: &dyn Results) -> Result<Option<Figure>, SearchError>;
+    fn figure(&self, results: &dyn Results) -> Result<Option<Figure>>;
     /// See [`Search::playboard`].
-    fn playboard(
-        &self,
-        position: Option<&str>,
-        results: &dyn Results,
-    ) -> Result<Option<Playboard>, SearchError>;
+    fn playboard(&self, position: Option<&str>, results: &dyn Results)
+    -> Result<Option<Playboard>>;
 }
 
 pub(crate) struct ErasedSearch<S> {
@@ -65,7 +58,7 @@ impl<S: Search> ErasedSearch<S> {
 }
 
 impl<S: Search> AnySearch for ErasedSearch<S> {
-    fn parameters(&self) -> Result<String, SearchError> {
+    fn parameters(&self) -> Result<String> {
         serde_json::to_string(&self.search).map_err(SearchError::failed)
     }
 
@@ -85,12 +78,7 @@ impl<S: Search> AnySearch for ErasedSearch<S> {
         self.search.tables()
     }
 
-    fn rows(
-        &self,
-        table: &str,
-        results: &dyn Results,
-        sink: &mut RowSink<'_>,
-    ) -> Result<(), SearchError> {
+    fn rows(&self, table: &str, results: &dyn Results, sink: &mut RowSink<'_>) -> Result<()> {
         self.search.rows(table, &OfJob(self, results), sink)
     }
 
@@ -100,11 +88,11 @@ impl<S: Search> AnySearch for ErasedSearch<S> {
         keys: &Keys,
         results: &dyn Results,
         sink: &mut RowSink<'_>,
-    ) -> Result<(), SearchError> {
+    ) -> Result<()> {
         self.search.rows_with(table, keys, &OfJob(self, results), sink)
     }
 
-    fn figure(&self, results: &dyn Results) -> Result<Option<Figure>, SearchError> {
+    fn figure(&self, results: &dyn Results) -> Result<Option<Figure>> {
         self.search.figure(&OfJob(self, results))
     }
 
@@ -112,7 +100,7 @@ impl<S: Search> AnySearch for ErasedSearch<S> {
         &self,
         position: Option<&str>,
         results: &dyn Results,
-    ) -> Result<Option<Playboard>, SearchError> {
+    ) -> Result<Option<Playboard>> {
         self.search.playboard(position, &OfJob(self, results))
     }
 }
@@ -121,12 +109,12 @@ impl<S: Search> AnySearch for ErasedSearch<S> {
 struct OfJob<'a, S>(&'a ErasedSearch<S>, &'a dyn Results);
 
 impl<S: Search> Results for OfJob<'_, S> {
-    fn finished_specs(&self, kind: &str) -> Result<Vec<PartSpec>, SearchError> {
+    fn finished_specs(&self, kind: &str) -> Result<Vec<PartSpec>> {
         self.1.finished_specs(kind)
     }
 
     /// A search that reads by a plan that has changed would show a finished job with empty tables.
-    fn encoded_answer(&self, part: Id) -> Result<Option<Bytes>, SearchError> {
+    fn encoded_answer(&self, part: Id) -> Result<Option<Bytes>> {
         match self.1.encoded_answer(part)? {
             None if self.0.is_replanned(part) => Err(SearchError::failed(
                 "this program looks for other parts than the job recorded; use the one that ran it",
@@ -135,7 +123,7 @@ impl<S: Search> Results for OfJob<'_, S> {
         }
     }
 
-    fn content(&self, block: BlockId) -> Result<Bytes, SearchError> {
+    fn content(&self, block: BlockId) -> Result<Bytes> {
         self.1.content(block)
     }
 
@@ -145,7 +133,7 @@ impl<S: Search> Results for OfJob<'_, S> {
 }
 
 /// The table that a user asked for; an empty name means the first.
-pub fn choose_table(search: &dyn AnySearch, name: &str) -> Result<Table, SearchError> {
+pub fn choose_table(search: &dyn AnySearch, name: &str) -> Result<Table> {
     let tables = search.tables();
     let found =
         tables.iter().find(|table| name.is_empty() || table.name.eq_ignore_ascii_case(name));

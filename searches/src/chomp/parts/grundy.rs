@@ -131,9 +131,8 @@ fn publish(
     unit: &mut dyn Unit,
 ) -> Result<()> {
     let positions = &values[usize::from(piece.key == 0)..];
-    findings.p_positions = findings
-        .p_positions
-        .saturating_add(positions.iter().filter(|&&value| value == 0).count() as u64);
+    let lost = positions.iter().filter(|&&value| value == 0).count() as u64;
+    findings.p_positions = findings.p_positions.saturating_add(lost);
     pieces.each_bitten_rectangle(piece, |shape, index| {
         findings.note_rectangle(shape, values[index]);
         if values[index] == 0 {

@@ -162,12 +162,8 @@ impl Pieces {
                 let size = self.ranks.size(rows, width);
                 let first = (self.ranks.rank(self.rows(), top) - key) as usize;
                 let width = piece.width.min(cut);
-                Source {
-                    width,
-                    key,
-                    range: first..first + self.ranks.size(piece.rows, width),
-                    size,
-                }
+                let range = first..first + self.ranks.size(piece.rows, width);
+                Source { width, key, range, size }
             }));
         }
         let batch = (unit.memory() / 2 / block_bytes.max(1)).clamp(1, 512);

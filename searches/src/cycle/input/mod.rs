@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use nimgrid_shared::{Inputs, SearchError};
 
-use self::read::{DeadEnds, Mistake, Reader, Weights};
+use self::read::{DeadEnds, Reader, Weights};
 use super::kernel::GameKind;
 use super::parts::{Family, Listing, WeightRange};
 use super::rules::Graph;
@@ -133,16 +133,10 @@ impl RuleOptions {
         };
         let unreadable = |error| SearchError::bad_input(format!("{}: {error}", path.display()));
         for file in files(path).map_err(unreadable)? {
-            let (name, text) =
-                text_file::read(&file, MEGABYTE_LIMIT).map_err(SearchError::bad_input)?;
-            let label = file
-                .file_name()
-                .filter(|name| *name != "-")
-                .map_or("stdin".into(), |n| n.to_string_lossy());
-            reader.read(&label, &text, each).map_err(|Mistake { line, problem }| {
-                let line = line.map(|line| format!(", line {line}")).unwrap_or_default();
-                SearchError::bad_input(format!("{name}{line}: {problem}"))
-            })?;
+            let (name, text) = text_file::read(&file, MEGABYTE_LIMIT)?;
+            let label = file.file_name().filter(|name| *name != "-");
+            let label = label.map_or("stdin".into(), |name| name.to_string_lossy());
+            reader.read(&label, &text, each).map_err(|mistake| mistake.in_file(&name))?;
         }
         reader.notes.iter().for_each(|note| tracing::warn!("{note}"));
         Ok(())

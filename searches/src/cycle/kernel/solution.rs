@@ -133,12 +133,8 @@ impl Solution {
                     position = arena.after(position, edge as usize);
                 }
                 (cycle, _) => {
-                    return Play {
-                        edges,
-                        cycle,
-                        last: arena.vertex(position),
-                        to_move: arena.mover(position),
-                    };
+                    let (last, to_move) = (arena.vertex(position), arena.mover(position));
+                    return Play { edges, cycle, last, to_move };
                 }
             }
         }

@@ -133,29 +133,20 @@ impl Part for Batch {
             done.statistics.count(value, 1, instance);
             done.solutions.push(solution);
             if self.game == GameKind::FirstCycle {
-                let mean_payoff =
-                    Solution::of(GameKind::MeanPayoff, &graph, None, poll)?.value(&graph);
-                if mean_payoff.sign() != value.sign() {
+                let other = Solution::of(GameKind::MeanPayoff, &graph, None, poll)?;
+                let (first_cycle, mean_payoff) = (value, other.value(&graph));
+                if mean_payoff.sign() != first_cycle.sign() {
                     let (vertices, edges) = (graph.vertices() as u32, graph.targets.len() as u32);
-                    done.statistics.disagree(
-                        1,
-                        [Disagreement {
-                            vertices,
-                            edges,
-                            instance,
-                            first_cycle: value,
-                            mean_payoff,
-                        }],
-                    );
+                    let example =
+                        Disagreement { vertices, edges, instance, first_cycle, mean_payoff };
+                    done.statistics.disagree(1, [example]);
                 }
             }
         }
         let bytes = encode(&done.solutions)?;
         for (piece, start) in (0..).zip((0..=bytes.len()).step_by(BLOCK_BYTES)) {
-            unit.publish(
-                index << BLOCK_BITS | piece,
-                bytes[start..bytes.len().min(start + BLOCK_BYTES)].to_vec(),
-            )?;
+            let block = &bytes[start..bytes.len().min(start + BLOCK_BYTES)];
+            unit.publish(index << BLOCK_BITS | piece, block.to_vec())?;
         }
         Ok(done.statistics)
     }

@@ -107,16 +107,14 @@ impl Listing {
     }
 
     pub fn into_family(self, inputs: &mut Inputs) -> Family {
+        let Self { weights, encoded, instances, vertices, edges } = self;
+        let inputs = encoded.chunks(INPUT_BYTES).map(|piece| inputs.add(piece.to_vec())).collect();
         Family::Listed {
-            inputs: self
-                .encoded
-                .chunks(INPUT_BYTES)
-                .map(|piece| inputs.add(piece.to_vec()))
-                .collect(),
-            instances: self.instances,
-            weights: self.weights,
-            vertices: self.vertices as u64,
-            edges: self.edges as u64,
+            inputs,
+            instances,
+            weights,
+            vertices: vertices as u64,
+            edges: edges as u64,
         }
     }
 }
@@ -226,11 +224,8 @@ fn random_graph(
         while edges.len() < (from as usize + 1) * degree {
             let to = random.rand_range(0..vertices.into()) as u32;
             if last_source[to as usize].replace(from) != Some(from) {
-                edges.push((
-                    from,
-                    to,
-                    weights.nth((u128::from(random.rand_u64()) * weights.count()) >> 64),
-                ));
+                let weight = weights.nth((u128::from(random.rand_u64()) * weights.count()) >> 64);
+                edges.push((from, to, weight));
             }
         }
     }

@@ -10,4 +10,4 @@ mod statistics;
 pub use self::batch::Batch;
 pub use self::family::{Family, Graphs, Listing, WeightRange};
 pub use self::split::Split;
-pub use self::statistics::Statistics;
+pub use self::statistics::{Disagreement, Statistics};

@@ -41,11 +41,8 @@ pub fn dot(graph: &Graph, solution: &Solution, play: &Play) -> String {
             Some(Player::Min) => "player=1, shape=circle",
             None => "shape=ellipse",
         };
-        format!(
-            "  {} [{shape}{}];",
-            quoted(graph, vertex),
-            if vertex == start { ", peripheries=2" } else { "" }
-        )
+        let ring = if vertex == start { ", peripheries=2" } else { "" };
+        format!("  {} [{shape}{ring}];", quoted(graph, vertex))
     }));
     for vertex in 0..graph.vertices() {
         lines.extend(graph.edges_from(vertex).map(|edge| {

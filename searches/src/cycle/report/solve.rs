@@ -52,15 +52,10 @@ impl Game for SolveCycle {
         let RuleOptions { game, draw_length, .. } = self.rules;
         check_draw_length(game, draw_length)?;
         let path = self.path.or(self.file).unwrap_or_default();
-        if self
-            .dot
-            .as_ref()
-            .and_then(|dot| dot.canonicalize().ok())
-            .is_some_and(|d| path.canonicalize().is_ok_and(|p| p == d))
-        {
-            return Err(SearchError::bad_input(
-                "--dot would overwrite the graph itself; name another file",
-            ));
+        let dot = self.dot.as_ref().and_then(|dot| dot.canonicalize().ok());
+        if dot.is_some() && dot == path.canonicalize().ok() {
+            let problem = "--dot would overwrite the graph itself; name another file";
+            return Err(SearchError::bad_input(problem));
         }
         let (mut first, mut count) = (None, 0);
         self.rules.read(&path, false, &mut |graph| {
@@ -92,20 +87,15 @@ impl Game for SolveCycle {
         let mut lines = verdict(&graph, &solution, &play, draw_length);
         if game != GameKind::FirstCycle {
             lines.push(String::new());
-            lines.extend(rows.iter().take(SHOWN_POSITIONS).map(|row| {
-                let step = Some(row[4].to_string()).filter(|step| !step.is_empty());
-                format!(
-                    "At {} with {} to move: {}, {}",
-                    row[1],
-                    row[2],
-                    row[3],
-                    step.map_or("with no move".into(), |s| format!("by {s}"))
-                )
-            }));
-            lines.extend(
-                (rows.len() > SHOWN_POSITIONS)
-                    .then(|| format!("… --format csv lists all {} positions", rows.len())),
-            );
+            for row in rows.iter().take(SHOWN_POSITIONS) {
+                let [vertex, mover, value, step] = [1, 2, 3, 4].map(|cell| row[cell].to_string());
+                let step =
+                    if step.is_empty() { "with no move".into() } else { format!("by {step}") };
+                lines.push(format!("At {vertex} with {mover} to move: {value}, {step}"));
+            }
+            if rows.len() > SHOWN_POSITIONS {
+                lines.push(format!("… --format csv lists all {} positions", rows.len()));
+            }
         }
         let text = lines.iter().map(|line| printable_line(line)).collect();
         Ok(Explanation { text, table: tables::values(game, draw_length), rows })

@@ -3,7 +3,7 @@
 use nimgrid_shared::{ColumnKind, RowSink, Table, Value, row};
 
 use crate::cycle::kernel::{GameKind, Solution};
-use crate::cycle::parts::{Graphs, Statistics};
+use crate::cycle::parts::{Disagreement, Graphs, Statistics};
 use crate::cycle::rules::{Arena, Fraction, Graph, Payoff, Player};
 use crate::kit::Result;
 
@@ -105,11 +105,8 @@ pub fn value_rows(
         sink(match solution {
             Solution::FirstCycle(_) => {
                 let play = solution.play(graph);
-                [
-                    row(solution.value(graph).into()),
-                    row![play.line_name(graph), play.cycle_name(graph)],
-                ]
-                .concat()
+                let names = row![play.line_name(graph), play.cycle_name(graph)];
+                [row(solution.value(graph).into()), names].concat()
             }
             Solution::MeanPayoff(proof) => row(values[proof.ranks[position] as usize].clone()),
             Solution::Repetition { wins, draw } => {
@@ -185,15 +182,8 @@ pub fn disagreement_rows(
         });
         let listed =
             (graph.targets.len() <= LISTED_EDGES).then(|| edges.collect::<Vec<_>>().join("; "));
-        let (first_cycle, mean_payoff) = (example.first_cycle, example.mean_payoff);
-        sink(row![
-            &*graph.label,
-            example.vertices,
-            example.edges,
-            first_cycle,
-            mean_payoff,
-            listed,
-            statistics.disagreeing
-        ])
+        let (label, out_of) = (&*graph.label, statistics.disagreeing);
+        let Disagreement { vertices, edges, first_cycle, mean_payoff, .. } = *example;
+        sink(row![label, vertices, edges, first_cycle, mean_payoff, listed, out_of])
     })
 }

@@ -1,8 +1,9 @@
 //! Reading what users type, and their files.
 
 mod cells;
-pub mod count;
+mod count;
 pub mod dot;
+mod mistake;
 pub mod move_set;
 mod set_list;
 pub mod span;
@@ -10,4 +11,5 @@ pub mod text_file;
 
 pub use self::cells::{Cells, Splitter};
 pub use self::count::{count, small_count};
+pub use self::mistake::Mistake;
 pub use self::set_list::{EncodedList, ListedSet, SetList, SetListOptions};

@@ -6,8 +6,10 @@ use std::path::Path;
 
 use nimgrid_shared::decode_text;
 
+use crate::kit::bad_input;
+
 #[derive(Debug, thiserror::Error)]
-pub(crate) enum TextError {
+pub enum TextError {
     #[error("cannot read {0}")]
     Unreadable(String, #[source] io::Error),
     #[error("{0} is over {1} MB; give a smaller file, or split it over several jobs")]
@@ -16,8 +18,10 @@ pub(crate) enum TextError {
     NotText(String),
 }
 
+bad_input!(TextError);
+
 /// What messages call a file, or standard input for `-`, and its text.
-pub(crate) fn read(path: &Path, megabytes: u64) -> Result<(String, String), TextError> {
+pub fn read(path: &Path, megabytes: u64) -> Result<(String, String), TextError> {
     let (name, source): (_, io::Result<Box<dyn Read>>) = match path.to_str() {
         Some("-") => ("standard input".to_owned(), Ok(Box::new(io::stdin()))),
         _ => (path.display().to_string(), File::open(path).map(|file| Box::new(file) as _)),
@@ -30,7 +34,7 @@ pub(crate) fn read(path: &Path, megabytes: u64) -> Result<(String, String), Text
     }
 }
 
-pub(crate) fn decode(name: &str, bytes: &[u8]) -> Result<String, TextError> {
+pub fn decode(name: &str, bytes: &[u8]) -> Result<String, TextError> {
     let text = decode_text(bytes);
     if text.contains('\0') {
         return Err(TextError::NotText(name.to_owned()));

@@ -40,12 +40,8 @@ impl Job<'_> {
                 return self.each_listed(list, |ListedSet { moves, values }, cycle| {
                     let values =
                         (0..list.parameters.len()).map(|i| Value::from(values.get(i).copied()));
-                    sink(
-                        tables::set_row(&moves, cycle, max_steps)
-                            .into_iter()
-                            .chain(values)
-                            .collect(),
-                    )
+                    let row = tables::set_row(&moves, cycle, max_steps);
+                    sink(row.into_iter().chain(values).collect())
                 });
             }
             ("top" | "finds", None) => (self.top, 0),

@@ -108,7 +108,7 @@ impl Flags {
             }
             Self { boolean: Some(atoms), .. } => Source::Boolean(atoms),
             Self { file: Some(path), .. } => {
-                let (shape, names) = read::file(&path).map_err(SearchError::bad_input)?;
+                let (shape, names) = read::file(&path)?;
                 let names = serde_json::to_vec(&names).map_err(SearchError::failed)?;
                 Source::File { shape, names: inputs.add(names) }
             }

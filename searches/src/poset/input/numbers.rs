@@ -125,6 +125,14 @@ impl Numbers {
             Self::Range(span) => Box::new(span.numbers().map(Factored::of)),
         }
     }
+
+    /// Each, or in a range only the one that `key` names.
+    pub fn those(&self, key: Option<&str>) -> Box<dyn Iterator<Item = Factored> + '_> {
+        let (Self::Range(span), Some(Ok(n))) = (self, key.map(str::parse)) else {
+            return self.each();
+        };
+        Box::new(span.numbers().contains(&n).then(|| Factored::of(n)).into_iter())
+    }
 }
 
 impl FromStr for Numbers {

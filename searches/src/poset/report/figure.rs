@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use nimgrid_shared::Value;
 use nimgrid_shared::figure::{Bars, Chart, Drawing, Edge, Figure, Network, Node, Series, Tone};
+use nimgrid_shared::{Keys, Value};
 
 use super::{Job, tables};
 use crate::kit::{Result, Verdict};
@@ -81,7 +81,7 @@ pub fn of_range(job: &Job, flags: &str) -> Result<Option<Figure>> {
     let summary = tables::of(job.poset, false).into_iter().filter(|table| table.name == "summary");
     let column = summary.flat_map(|table| table.columns).position(|column| column.name == "grundy");
     let mut values = Vec::new();
-    tables::rows(job, "summary", &mut |row| {
+    tables::rows(job, "summary", &Keys::default(), &mut |row| {
         if let (&Value::Integer(n), Some(&Value::Integer(value))) =
             (&row[0], column.map(|c| &row[c]))
         {

@@ -1,7 +1,6 @@
 //! What users read: tables, the plot, `solve`, and the replay for `verify`.
 
 pub mod figure;
-pub mod lookup;
 pub mod reader;
 pub mod replay;
 pub mod solve;

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use nimgrid_shared::{ColumnKind, Row, RowSink, SearchError, Table, Value, row};
+use nimgrid_shared::{ColumnKind, Keys, Row, RowSink, SearchError, Table, Value, row};
 
 use super::Job;
 use super::reader::{Analysis, Reader, Summary, summary};
@@ -54,7 +54,7 @@ pub fn of(poset: &Source, extend: bool) -> Vec<Table> {
     extension.into_iter().chain(others).collect()
 }
 
-pub fn rows(job: &Job, table: &str, sink: &mut RowSink<'_>) -> Result<()> {
+pub fn rows(job: &Job, table: &str, keys: &Keys, sink: &mut RowSink<'_>) -> Result<()> {
     match (table, job.poset) {
         ("summary", Source::Divisors(numbers)) => divisor_summary(job, numbers, sink),
         ("summary", source) => {
@@ -66,12 +66,12 @@ pub fn rows(job: &Job, table: &str, sink: &mut RowSink<'_>) -> Result<()> {
             sink(summary_row(&board.shape, &summary, board.write_moves(&summary.opening.winning)))
         }
         ("positions" | "extension", Source::Divisors(numbers)) => {
-            numbers.each().try_for_each(|number| {
+            numbers.those(keys.get("n")).try_for_each(|number| {
                 let Some(reader) = job.reader(&number.shape(false))? else { return Ok(()) };
                 let board = Board::of_divisors(&number)?;
                 let sink = &mut |row| sink([row![number.value], row].concat());
                 if table == "positions" {
-                    return positions(&board, &reader, sink);
+                    return positions(&board, &reader, keys, sink);
                 }
                 let shape = number.shape(true);
                 let Some(extended) = job.reader(&shape)? else { return Ok(()) };
@@ -80,7 +80,8 @@ pub fn rows(job: &Job, table: &str, sink: &mut RowSink<'_>) -> Result<()> {
         }
         ("positions", source) => {
             let board = source.board(job.results)?;
-            job.reader(&board.shape)?.map_or(Ok(()), |reader| positions(&board, &reader, sink))
+            job.reader(&board.shape)?
+                .map_or(Ok(()), |reader| positions(&board, &reader, keys, sink))
         }
         _ => Err(SearchError::bad_input(format!("this job has no table '{table}'"))),
     }
@@ -138,24 +139,25 @@ fn each_batch(
     Ok(())
 }
 
-pub fn positions(board: &Board, reader: &Reader, sink: &mut RowSink<'_>) -> Result<()> {
+/// A position that `keys` names is read from only the blocks that hold it and its options.
+fn positions(board: &Board, reader: &Reader, keys: &Keys, sink: &mut RowSink<'_>) -> Result<()> {
     let order = &board.order;
-    each_batch(order, BATCH / order.size().pow(2), |batch| {
-        batch
-            .iter()
-            .zip(reader.analyse(order, batch)?)
-            .try_for_each(|(position, analysis)| sink(position_row(board, position, &analysis)))
-    })
-}
-
-pub fn position_row(board: &Board, position: &Elements, analysis: &Analysis) -> Row {
-    row![
-        board.write_position(position),
-        analysis.verdict.grundy,
-        analysis.winning.len(),
-        board.write_moves(&analysis.winning),
-        analysis.verdict.letter(),
-    ]
+    let mut write = |batch: &[Elements]| {
+        for (position, Analysis { verdict, winning }) in
+            batch.iter().zip(reader.analyse(order, batch)?)
+        {
+            let (name, moves) = (board.write_position(position), board.write_moves(&winning));
+            sink(row![name, verdict.grundy, winning.len(), moves, verdict.letter()])?;
+        }
+        Ok(())
+    };
+    let Some(text) = keys.get("position") else {
+        return each_batch(order, BATCH / order.size().pow(2), write);
+    };
+    let listed = text.strip_prefix('{').and_then(|text| text.strip_suffix('}'));
+    let position =
+        listed.and_then(|list| board.position_under(board.read_elements(list).ok()?).ok());
+    write(position.as_slice())
 }
 
 /// The new prime's chain is the last, so element x of the small poset is 2x and 2x + 1 of `large`.

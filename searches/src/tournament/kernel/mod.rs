@@ -131,10 +131,8 @@ impl Kernel<'_> {
                     }
                 }
                 let cells = cells(&open);
-                (
-                    Played { tile: Tile { right_wins, drawn: open, draws: Vec::new() }, leaders },
-                    cells,
-                )
+                let tile = Tile { right_wins, drawn: open, draws: Vec::new() };
+                (Played { tile, leaders }, cells)
             },
         )
     }

@@ -52,13 +52,8 @@ impl Band {
     fn new(sets: &[MoveSet]) -> Self {
         let (moves, holders) = group(sets, |set| set.moves().iter().copied());
         let sizes = Ladder::new(sets, |set| set.moves().len() as u32);
-        Self {
-            bits: bits(&moves),
-            moves,
-            holders,
-            sizes,
-            least_moves: Ladder::new(sets, |set| set.moves()[0]),
-        }
+        let least_moves = Ladder::new(sets, |set| set.moves()[0]);
+        Self { bits: bits(&moves), moves, holders, sizes, least_moves }
     }
 }
 

@@ -112,10 +112,8 @@ impl CycleWalk {
             let period = window.heap - copy.heap;
             if hash == copy_hash && (0..width).all(|back| window.back(back) == copy.back(back)) {
                 let (has_l, has_r) = (*seen >> RIGHT_LOSES & 1 == 1, *seen >> LEFT_LOSES & 1 == 1);
-                return Poll::Ready(Some(RepeatingPart {
-                    period,
-                    class: Class::of(period == 1, has_l, has_r),
-                }));
+                let class = Class::of(period == 1, has_l, has_r);
+                return Poll::Ready(Some(RepeatingPart { period, class }));
             }
             if period >= copy.heap {
                 (copy.heap, *copy_hash, *seen) = (window.heap, *hash, 0);

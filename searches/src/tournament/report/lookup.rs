@@ -57,10 +57,8 @@ pub fn classes(
         let (right, left) = bands(&pairs[0]);
         let tile = finished.part.tile(Place { grid, right, left }, finished.results)?;
         for &pair in pairs {
-            visit(
-                pair,
-                tile.class(Cell::new(grid.locate(pair.right).1, grid.locate(pair.left).1)),
-            )?;
+            let cell = Cell::new(grid.locate(pair.right).1, grid.locate(pair.left).1);
+            visit(pair, tile.class(cell))?;
         }
     }
     Ok(())

@@ -40,7 +40,7 @@ pub struct Vertex {
 
 impl Draft {
     pub fn mistake(&self, problem: Problem) -> Mistake {
-        Mistake { line: Some(self.line), problem }
+        Mistake::on(self.line, problem)
     }
 
     pub fn note(&mut self, note: impl Into<String>) {
@@ -133,7 +133,7 @@ impl Draft {
 
     /// Refuses weights or owners that are given only in part, and weights too large to add up.
     pub fn check(&mut self) -> Result<(), Mistake> {
-        let at = |line: usize, problem| Err(Mistake { line: Some(line), problem });
+        let at = |line: usize, problem| Err(Mistake::on(line, problem));
         if self.vertices.is_empty() {
             return Err(Mistake { line: None, problem: Problem::Empty });
         }

@@ -120,7 +120,7 @@ fn unnamed_columns(top: &[Row], separator: Option<char>) -> (usize, Columns) {
 fn check_titles(titles: &[Row], draft: &mut Draft) -> Result<(), Mistake> {
     for (line, cells) in titles.iter().filter(|(_, cells)| is_like_an_edge(cells)) {
         if cells[..2].iter().any(|name| draft.has_vertex(name)) {
-            return Err(Mistake { line: Some(*line), problem: Problem::AboveHeader });
+            return Err(Mistake::on(*line, Problem::AboveHeader));
         }
         draft.note(format!("{} is read as a title, not an edge", quote(&cells.join(" "))));
     }

@@ -18,12 +18,7 @@ use crate::kit::wording::quote;
 
 const DEAD_END: &str = "a player who has no move loses";
 
-/// What is wrong with a file, and on which line.
-#[derive(Debug, PartialEq)]
-pub struct Mistake {
-    pub line: Option<usize>,
-    pub problem: Problem,
-}
+type Mistake = crate::kit::input::Mistake<Problem>;
 
 #[derive(Debug, PartialEq, thiserror::Error)]
 pub enum Problem {
@@ -161,7 +156,7 @@ impl Reader {
         match (dead_ends.first().map(|&vertex| vertex as usize), self.dead_ends) {
             (Some(vertex), DeadEnds::Error) => {
                 let problem = Problem::DeadEnd(quote(&draft.names.of(vertex)));
-                return Err(Mistake { line: Some(draft.vertices[vertex].line), problem });
+                return Err(Mistake::on(draft.vertices[vertex].line, problem));
             }
             (Some(vertex), DeadEnds::Lose) => {
                 // One example is enough for a whole family.

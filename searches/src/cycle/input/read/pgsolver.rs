@@ -25,7 +25,7 @@ pub fn read(text: &str, draft: &mut Draft) -> Result<(), Mistake> {
     while let Some(statement) = next_statement(&mut rest, &mut line, draft)? {
         let mut words = words(statement);
         let id = |word: &str| word.parse::<u32>().map_err(|_| Problem::Expected(VERTEX));
-        let at = |line: usize| move |problem| Mistake { line: Some(line), problem };
+        let at = |line: usize| move |problem| Mistake::on(line, problem);
         let here = at(draft.line);
         match (words.next(), words.next(), words.next()) {
             (None, ..) => {}
@@ -116,7 +116,7 @@ fn resolve(ids: &[u32], start: Option<(u32, usize)>, draft: &mut Draft) -> Resul
         for (vertex, id) in ids.iter().enumerate() {
             if vertices.insert(*id, vertex as u32).is_some() {
                 let problem = Problem::Twice(quote(&id.to_string()));
-                return Err(Mistake { line: Some(draft.vertices[vertex].line), problem });
+                return Err(Mistake::on(draft.vertices[vertex].line, problem));
             }
         }
     }

@@ -1,6 +1,7 @@
 //! Graphviz DOT, with each arrow from an element to one above it.
 
 use super::{Mistake, Problem, Relation};
+pub use crate::kit::input::dot::recognises;
 use crate::kit::input::dot::{self, Builder, SyntaxError};
 
 /// An arrow between two subgraphs stands for many, so the size of a file does not bound them.
@@ -30,7 +31,7 @@ impl Builder<'_> for Arrows<'_> {
     type Error = Mistake;
 
     fn begin(&mut self, is_directed: bool, _is_strict: bool) -> Result<(), Mistake> {
-        if is_directed { Ok(()) } else { Err(Problem::Undirected.into()) }
+        if is_directed { Ok(()) } else { Err(Mistake { line: None, problem: Problem::Undirected }) }
     }
 
     fn reach(&mut self, line: usize) {

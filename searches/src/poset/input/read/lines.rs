@@ -104,12 +104,8 @@ fn apply_header(lines: &mut Vec<Line>) -> bool {
             other.split == Split::Signs || other.split == line.split && filled == 2
         };
         let is_header = !lines[row + 1..].iter().any(is_used) && !lines[..row].iter().any(is_like);
-        (is_header && (row + 1 < lines.len() || line.split == Split::Cells)).then_some((
-            row,
-            columns,
-            line.words.len(),
-            line.split,
-        ))
+        let has_rows = row + 1 < lines.len() || line.split == Split::Cells;
+        (is_header && has_rows).then_some((row, columns, line.words.len(), line.split))
     });
     let Some((row, columns, width, split)) = header else { return false };
     lines.drain(..=row);

@@ -10,27 +10,14 @@ mod tests;
 use std::path::Path;
 
 use self::relation::Relation;
-use crate::kit::input::text_file::{self, TextError};
+use crate::kit::Result;
+use crate::kit::input::text_file;
 use crate::poset::rules::{MOST_ELEMENTS, Shape};
 
 const MEGABYTE_LIMIT: u64 = 64;
 const LONGEST_NAME: usize = 1000;
 
-#[derive(Debug, thiserror::Error)]
-pub enum FileError {
-    #[error(transparent)]
-    Text(#[from] TextError),
-    #[error("{0}{line}: {problem}", problem = .1.problem,
-        line = .1.line.map(|line| format!(", line {line}")).unwrap_or_default())]
-    Content(String, Mistake),
-}
-
-/// What is wrong with a file, and on which line.
-#[derive(Debug, PartialEq)]
-pub struct Mistake {
-    line: Option<usize>,
-    problem: Problem,
-}
+type Mistake = crate::kit::input::Mistake<Problem>;
 
 #[derive(Debug, PartialEq, thiserror::Error)]
 enum Problem {
@@ -73,21 +60,15 @@ enum Problem {
 
 impl Problem {
     fn on(self, line: usize) -> Mistake {
-        Mistake { line: Some(line), problem: self }
-    }
-}
-
-impl From<Problem> for Mistake {
-    fn from(problem: Problem) -> Self {
-        Self { line: None, problem }
+        Mistake::on(line, self)
     }
 }
 
 /// The poset in a file, or in standard input for `-`, and the names of its elements. Neither
 /// depends on the file's format or order.
-pub fn file(path: &Path) -> Result<(Shape, Vec<String>), FileError> {
+pub fn file(path: &Path) -> Result<(Shape, Vec<String>)> {
     let (name, text) = text_file::read(path, MEGABYTE_LIMIT)?;
-    parse(&text).map_err(|mistake| FileError::Content(name, mistake))
+    parse(&text).map_err(|mistake| mistake.in_file(&name))
 }
 
 fn parse(text: &str) -> Result<(Shape, Vec<String>), Mistake> {
@@ -99,12 +80,12 @@ fn parse(text: &str) -> Result<(Shape, Vec<String>), Mistake> {
         text.lines().flat_map(|line| [if is_remark(line) { "" } else { line }, "\n"]).collect()
     };
     let (unfenced, bare) = (without(&["```"]), without(&["```", "#", "%", "//"]));
-    if crate::kit::input::dot::recognises(&unfenced) {
+    if dot::recognises(&unfenced) {
         dot::read(&unfenced, &mut relation)?;
     } else if json::recognises(&bare) {
         json::read(bare.trim_end(), &mut relation)?;
     } else {
         lines::read(&bare, &mut relation)?;
     }
-    Ok(relation.into_poset()?)
+    relation.into_poset().map_err(|problem| Mistake { line: None, problem })
 }

@@ -96,12 +96,8 @@ impl Game for Solve {
         let reader = Reader::new(&scope.method, self.play, scope.oracle.results())?;
 
         let analysis = scope.analyse(&reader, &position)?;
-        let mut page = Page {
-            board: &board,
-            source: scope.oracle.source(),
-            text: String::new(),
-            rows: vec![],
-        };
+        let source = scope.oracle.source();
+        let mut page = Page { board: &board, source, text: String::new(), rows: vec![] };
         page.position(&position, &analysis);
         if self.options {
             let moves = board.listed(position.iter()).into_iter();
