@@ -109,10 +109,8 @@ impl Reached {
     async fn dial(access_file: &Path) -> Result<Self> {
         let access = Access::read(access_file)?;
         let connection = Connection::new(&access)?;
-        connection
-            .list_workers()
-            .await
-            .map_err(|status| ClientError::from(status).at(&access.address))?;
+        let answer = connection.list_workers().await;
+        answer.map_err(|status| ClientError::from(status).at(&access.address))?;
         // A new owner takes its predecessor's port before it rewrites the file.
         let owner = Access::read(access_file)?.owner;
         Ok(Self { access: Access { owner, ..access }, connection, hosted: None })

@@ -7,17 +7,13 @@ use crate::output::{Field, Format, print_record};
 
 /// Prints what a job would cost from nothing. `threads` are this machine's, if it would run here.
 pub fn print(request: &Request, threads: Option<u32>, format: Format) -> Result<()> {
-    let total = request.total;
+    let (total, items) = (request.total, request.search.items());
     let fields = vec![
         Field::new("search", &*request.spec.search),
         Field::new("description", request.search.describe()),
         Field::new("parameters", &*request.spec.parameters),
         Field::new("parts", request.search.parts().len()),
-        Field::new("size", total.size).shown_as(format!(
-            "{} {}",
-            total.size,
-            request.search.items()
-        )),
+        Field::new("size", total.size).shown_as(format!("{} {items}", total.size)),
         Field::seconds("cpu_seconds", Some(total.seconds)),
         Field::new("threads", threads),
         Field::seconds("wall_seconds", threads.map(|threads| total.seconds / f64::from(threads))),

@@ -32,10 +32,8 @@ impl OutputArgs {
         let is_given = matches.value_source("format") == Some(ValueSource::CommandLine);
         let format = match file.filter(|_| !is_given) {
             Some(path) => Format::of_file(path).ok_or_else(|| {
-                BadInput(format!(
-                    "the name {} does not show a format; add --format",
-                    path.display()
-                ))
+                let path = path.display();
+                BadInput(format!("the name {path} does not show a format; add --format"))
             })?,
             None => context.format,
         };

@@ -135,10 +135,7 @@ impl SqlTable {
         let source = |(share, places): (Share, Vec<usize>)| {
             let mut slots = vec![Slot::Constant(Value::Null); columns.len()];
             slots[0] = Slot::Constant(share.job.as_str().into());
-            places
-                .into_iter()
-                .enumerate()
-                .for_each(|(cell, place)| slots[place] = Slot::Cell(cell));
+            (0..).zip(places).for_each(|(cell, place)| slots[place] = Slot::Cell(cell));
             slots.push(Slot::Constant(u8::from(share.is_partial).into()));
             let Share { job, is_partial, read, .. } = share;
             Source { job, is_partial, slots, read, memory: Mutex::default() }

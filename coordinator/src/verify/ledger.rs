@@ -42,12 +42,8 @@ pub fn check(
             }
         }
         if sum != part.record.blocks_digest {
-            findings.fault(
-                &mut blocks,
-                part,
-                "its blocks do not add up to its digest",
-                Doubt::Part,
-            )?;
+            let what = "its blocks do not add up to its digest";
+            findings.fault(&mut blocks, part, what, Doubt::Part)?;
         }
         merges.checked += part.record.stage;
         if let Err(error) = check_merges(part, store) {

@@ -87,7 +87,7 @@ impl Search for Chomp {
         tables::of(self.board())
     }
 
-    fn rows(&self, table: &str, results: &dyn Results, sink: &mut RowSink<'_>) -> Result<()> {
+    fn rows(&self, table: &str, results: &dyn Results, sink: &mut RowSink) -> Result<()> {
         self.solved(results)?.map_or(Ok(()), |solved| tables::rows(&solved, table, sink))
     }
 
@@ -96,7 +96,7 @@ impl Search for Chomp {
         table: &str,
         keys: &Keys,
         results: &dyn Results,
-        sink: &mut RowSink<'_>,
+        sink: &mut RowSink,
     ) -> Result<()> {
         let Some(position) = keys.get("position").filter(|_| table == "positions") else {
             return self.rows(table, results, sink);

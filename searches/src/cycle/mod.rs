@@ -119,7 +119,7 @@ impl Search for Cycle {
         tables.into_iter().flatten().collect()
     }
 
-    fn rows(&self, table: &str, results: &dyn Results, sink: &mut RowSink<'_>) -> Result<()> {
+    fn rows(&self, table: &str, results: &dyn Results, sink: &mut RowSink) -> Result<()> {
         self.job(results)?.rows(table, self.draw_length, sink)
     }
 

@@ -210,7 +210,7 @@ impl Search for Periods {
         }
     }
 
-    fn rows(&self, table: &str, results: &dyn Results, sink: &mut RowSink<'_>) -> Result<()> {
+    fn rows(&self, table: &str, results: &dyn Results, sink: &mut RowSink) -> Result<()> {
         if self.tables().iter().all(|known| known.name != table) {
             return Err(ParameterError::Table(table.to_owned()).into());
         }
@@ -218,10 +218,7 @@ impl Search for Periods {
     }
 
     fn figure(&self, results: &dyn Results) -> Result<Option<Figure>> {
-        Ok(figure::records(
-            &self.job(results)?.records()?,
-            self.explore.is_none(),
-            &self.describe(),
-        ))
+        let records = self.job(results)?.records()?;
+        Ok(figure::records(&records, self.explore.is_none(), &self.describe()))
     }
 }

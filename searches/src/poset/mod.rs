@@ -138,7 +138,7 @@ impl Search for Poset {
         tables::of(&self.poset, self.extend)
     }
 
-    fn rows(&self, table: &str, results: &dyn Results, sink: &mut RowSink<'_>) -> Result<()> {
+    fn rows(&self, table: &str, results: &dyn Results, sink: &mut RowSink) -> Result<()> {
         self.rows_with(table, &Keys::default(), results, sink)
     }
 
@@ -147,7 +147,7 @@ impl Search for Poset {
         table: &str,
         keys: &Keys,
         results: &dyn Results,
-        sink: &mut RowSink<'_>,
+        sink: &mut RowSink,
     ) -> Result<()> {
         tables::rows(&self.job(results)?, table, keys, sink)
     }

@@ -118,7 +118,7 @@ impl Search for Tournament {
         tables::all()
     }
 
-    fn rows(&self, table: &str, results: &dyn Results, sink: &mut RowSink<'_>) -> Result<()> {
+    fn rows(&self, table: &str, results: &dyn Results, sink: &mut RowSink) -> Result<()> {
         self.rows_with(table, &Keys::default(), results, sink)
     }
 
@@ -127,7 +127,7 @@ impl Search for Tournament {
         table: &str,
         keys: &Keys,
         results: &dyn Results,
-        sink: &mut RowSink<'_>,
+        sink: &mut RowSink,
     ) -> Result<()> {
         match self.finished(results)? {
             Some(finished) if table == "pairs" => lookup::pairs(&finished, keys, sink),

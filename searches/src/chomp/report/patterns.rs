@@ -27,7 +27,7 @@ pub fn table() -> Table {
     Table::new("patterns", &columns)
 }
 
-pub fn rows(thin: &Thin, results: &dyn Results, sink: &mut RowSink<'_>) -> Result<()> {
+pub fn rows(thin: &Thin, results: &dyn Results, sink: &mut RowSink) -> Result<()> {
     thin.each_line(results, |tail, line| sink(describe(tail[0], line)))
 }
 

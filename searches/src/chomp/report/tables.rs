@@ -43,7 +43,7 @@ fn has_patterns(board: Board) -> bool {
 pub fn rows(
     &Solved { board, ref method, results }: &Solved,
     table: &str,
-    sink: &mut RowSink<'_>,
+    sink: &mut RowSink,
 ) -> Result<()> {
     let Some(findings) = method.findings(results)? else { return Ok(()) };
     let transposed = board != method.board();
@@ -68,12 +68,7 @@ pub fn rows(
     }
 }
 
-fn openings(
-    board: Board,
-    transposed: bool,
-    findings: &Findings,
-    sink: &mut RowSink<'_>,
-) -> Result<()> {
+fn openings(board: Board, transposed: bool, findings: &Findings, sink: &mut RowSink) -> Result<()> {
     for rows in 1..=board.rows {
         for cols in 1..=board.cols {
             let stored = if transposed { (cols, rows) } else { (rows, cols) };

@@ -156,17 +156,13 @@ impl Part for Batch {
     }
 
     fn find(&self, (): &(), statistics: &Statistics) -> Option<Find> {
-        let text = match statistics.examples.first() {
-            Some(least) => format!(
-                "signs differ on {}, the least with {} vertices",
-                statistics.disagreeing, least.vertices
-            ),
+        let Statistics { spread, disagreeing, examples } = statistics;
+        let text = match examples.first().map(|least| least.vertices) {
+            Some(size) => format!("signs differ on {disagreeing}, the least with {size} vertices"),
             None if self.game == GameKind::Repetition => return None,
-            None => format!(
-                "values from {} to {}",
-                statistics.spread.keys().next()?,
-                statistics.spread.keys().next_back()?
-            ),
+            None => {
+                format!("values from {} to {}", spread.keys().next()?, spread.keys().next_back()?)
+            }
         };
         Some(Find { score: 0, text })
     }

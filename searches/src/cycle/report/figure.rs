@@ -120,16 +120,14 @@ fn network(game: GameKind, graph: &Graph, solution: &Solution, is_whole: bool) -
         (Tone::Third, "other best moves"),
     ];
     let legend = legend.into_iter().filter(|(tone, _)| edges.iter().any(|edge| edge.tone == *tone));
+    let has_two_values = nodes.iter().any(|node| node.detail.contains('|'));
     let notes = [
         (true, "Play starts at the ringed vertex."),
         (has_owners, "Max moves at squares, and Min at the others."),
         (!has_owners, "Turns alternate, Max first."),
         (game == GameKind::MeanPayoff, "Under each name is its value."),
         (game == GameKind::Repetition, "Under each name is the result for the player to move."),
-        (
-            nodes.iter().any(|node| node.detail.contains('|')),
-            "Of two, the first is for Max to move.",
-        ),
+        (has_two_values, "Of two, the first is for Max to move."),
         (!is_whole, "The graph is large, so only the line of best play is shown."),
         (!is_whole && play.edges.len() > MOST_PLAYED, "It goes on beyond the picture."),
     ];

@@ -25,7 +25,7 @@ pub struct Job<'a> {
 }
 
 impl Job<'_> {
-    pub fn rows(&self, table: &str, draw_length: bool, sink: &mut RowSink<'_>) -> Result<()> {
+    pub fn rows(&self, table: &str, draw_length: bool, sink: &mut RowSink) -> Result<()> {
         if table == "values" {
             return self
                 .solutions(|graph, solved| tables::value_rows(graph, solved, draw_length, sink));

@@ -38,23 +38,15 @@ pub fn values(game: GameKind, draw_length: bool) -> Table {
             .extend([("winner", "max or min"), ("distance", "the moves until the loser is stuck")]);
     }
     if draw_length {
-        columns.push((
-            "draw_length",
-            "at a drawn start, the moves in which Max forces a repetition or a win",
-        ));
-        columns.push(("line", "the play that takes that long"));
+        let meaning = "at a drawn start, the moves in which Max forces a repetition or a win";
+        columns.extend([("draw_length", meaning), ("line", "the play that takes that long")]);
     }
     table("values", &columns)
 }
 
 pub fn potentials() -> Table {
-    let potentials = [
-        (
-            "max_potential",
-            "proves Max's strategy; for an infinite value, the distance to the dead end",
-        ),
-        ("min_potential", "the same for Min"),
-    ];
+    let meaning = "proves Max's strategy; for an infinite value, the distance to the dead end";
+    let potentials = [("max_potential", meaning), ("min_potential", "the same for Min")];
     table("potentials", &[&PLACE[..], &potentials].concat())
 }
 
@@ -84,7 +76,7 @@ pub fn value_rows(
     graph: &Graph,
     solution: &Solution,
     draw_length: bool,
-    sink: &mut RowSink<'_>,
+    sink: &mut RowSink,
 ) -> Result<()> {
     let arena = Arena::new(graph);
     let start = arena.start();
@@ -131,7 +123,7 @@ pub fn outcome(winner: Option<Player>, mover: Player) -> &'static str {
     winner.map_or("draw", |winner| if winner == mover { "win" } else { "loss" })
 }
 
-pub fn potential_rows(graph: &Graph, solution: &Solution, sink: &mut RowSink<'_>) -> Result<()> {
+pub fn potential_rows(graph: &Graph, solution: &Solution, sink: &mut RowSink) -> Result<()> {
     let (arena, Solution::MeanPayoff(proof)) = (Arena::new(graph), solution) else { return Ok(()) };
     arena.positions().try_for_each(|position| {
         let [max, min] = [Player::Max, Player::Min].map(|player| {
@@ -153,7 +145,7 @@ pub fn spread_rows(
     statistics: &Statistics,
     graphs: &Graphs,
     mut unlisted: u64,
-    sink: &mut RowSink<'_>,
+    sink: &mut RowSink,
 ) -> Result<()> {
     for (&value, &(instances, first)) in &statistics.spread {
         let shown = match (game, value) {
@@ -171,7 +163,7 @@ pub fn spread_rows(
 pub fn disagreement_rows(
     statistics: &Statistics,
     graphs: &Graphs,
-    sink: &mut RowSink<'_>,
+    sink: &mut RowSink,
 ) -> Result<()> {
     statistics.examples.iter().try_for_each(|example| {
         let graph = graphs.get(example.instance)?;

@@ -172,3 +172,13 @@ fn swap_quarters<const SIDE: usize>(squares: &mut [[u64; 8]; 64]) {
         }
     }
 }
+
+/// The places of the ones in a word, from the lowest.
+#[inline(always)]
+pub fn ones(mut word: u64) -> impl Iterator<Item = usize> {
+    (0..word.count_ones()).map(move |_| {
+        let place = word.trailing_zeros() as usize % 64;
+        word &= word - 1;
+        place
+    })
+}

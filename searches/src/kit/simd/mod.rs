@@ -19,7 +19,7 @@ mod portable;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 
-pub use self::bits::{BITS, Bits512, Register, WORDS, funnel, transpose};
+pub use self::bits::{BITS, Bits512, Register, WORDS, funnel, ones, transpose};
 pub use self::lanes::{Lanes, Word, splat};
 #[cfg(test)]
 pub use self::path::FORCED;

@@ -46,11 +46,8 @@ impl Settings {
 
     /// See [`Periodicity::find`].
     pub fn ask(self, moves: MoveSet) -> Result<Option<Periodicity>, TooDense> {
-        Periodicity::find(
-            &Rules { moves, overshoot: self.overshoot },
-            self.sequence,
-            self.max_steps,
-        )
+        let rules = Rules { moves, overshoot: self.overshoot };
+        Periodicity::find(&rules, self.sequence, self.max_steps)
     }
 
     /// The cycle of a set that a kernel has found to have this period.

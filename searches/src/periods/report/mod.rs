@@ -29,7 +29,7 @@ pub struct Job<'a> {
 }
 
 impl Job<'_> {
-    pub fn rows(&self, table: &str, sink: &mut RowSink<'_>) -> Result<()> {
+    pub fn rows(&self, table: &str, sink: &mut RowSink) -> Result<()> {
         let max_steps = self.settings.max_steps;
         let wanted = match (table, self.list) {
             ("growth", _) => return growth_rows(&self.records()?).into_iter().try_for_each(sink),

@@ -80,12 +80,10 @@ fn cycles(
         let (window, cost) = (moves.max_move(), 4 + moves.moves().len() as u64);
         let rules = Rules { moves, overshoot };
         let first = |heaps| rules.values(sequence, heaps);
-        judge(
-            replay,
-            PERIODS,
-            has_cycle((period, preperiod), window, (&budget, cost), first),
-            || format!("{} does not have period {period} and preperiod {preperiod}", rules.moves),
-        );
+        let agrees = has_cycle((period, preperiod), window, (&budget, cost), first);
+        judge(replay, PERIODS, agrees, || {
+            format!("{} does not have period {period} and preperiod {preperiod}", rules.moves)
+        });
     }
     Ok(())
 }

@@ -54,7 +54,7 @@ pub fn of(poset: &Source, extend: bool) -> Vec<Table> {
     extension.into_iter().chain(others).collect()
 }
 
-pub fn rows(job: &Job, table: &str, keys: &Keys, sink: &mut RowSink<'_>) -> Result<()> {
+pub fn rows(job: &Job, table: &str, keys: &Keys, sink: &mut RowSink) -> Result<()> {
     match (table, job.poset) {
         ("summary", Source::Divisors(numbers)) => divisor_summary(job, numbers, sink),
         ("summary", source) => {
@@ -100,7 +100,7 @@ fn summary_row(shape: &Shape, summary: &Summary, moves: String) -> Row {
     ]
 }
 
-fn divisor_summary(job: &Job, numbers: &Numbers, sink: &mut RowSink<'_>) -> Result<()> {
+fn divisor_summary(job: &Job, numbers: &Numbers, sink: &mut RowSink) -> Result<()> {
     // Nothing for a pattern that is unresolved, and no summary for one that is unfinished.
     let mut summaries = HashMap::new();
     for number in numbers.each() {
@@ -140,7 +140,7 @@ fn each_batch(
 }
 
 /// A position that `keys` names is read from only the blocks that hold it and its options.
-fn positions(board: &Board, reader: &Reader, keys: &Keys, sink: &mut RowSink<'_>) -> Result<()> {
+fn positions(board: &Board, reader: &Reader, keys: &Keys, sink: &mut RowSink) -> Result<()> {
     let order = &board.order;
     let mut write = |batch: &[Elements]| {
         for (position, Analysis { verdict, winning }) in
@@ -165,7 +165,7 @@ fn extension(
     board: &Board,
     large: &Order,
     [small_values, large_values]: [&Reader; 2],
-    sink: &mut RowSink<'_>,
+    sink: &mut RowSink,
 ) -> Result<()> {
     each_batch(large, BATCH / large.size(), |batch| {
         let [a, b] = [0, 1].map(|power| {

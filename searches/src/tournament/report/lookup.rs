@@ -9,7 +9,7 @@ use crate::tournament::kernel::{Cell, Pair, Place, order};
 use crate::tournament::rules::Class;
 
 /// The rows of `pairs` with a given `left`, a given `right`, or both.
-pub fn pairs(finished: &Finished, keys: &Keys, sink: &mut RowSink<'_>) -> Result<()> {
+pub fn pairs(finished: &Finished, keys: &Keys, sink: &mut RowSink) -> Result<()> {
     let sets = &finished.sets;
     let player = |text: &str| player(finished, &text.parse().ok()?);
     let wanted = match ["left", "right"].map(|column| keys.get(column).map(player)) {

@@ -86,7 +86,7 @@ struct Misfit;
 
 impl Finished<'_> {
     /// Streams the rows of a table.
-    pub fn rows(&self, table: &str, sink: &mut RowSink<'_>) -> Result<()> {
+    pub fn rows(&self, table: &str, sink: &mut RowSink) -> Result<()> {
         match table {
             "summary" => sink(self.summary()?),
             "ranking" => self.ranking(sink),
@@ -117,7 +117,7 @@ impl Finished<'_> {
         Ok(row![sets, pairs, dominated, weak, fair, impartial, longest, three_cycles, unresolved])
     }
 
-    fn ranking(&self, sink: &mut RowSink<'_>) -> Result<()> {
+    fn ranking(&self, sink: &mut RowSink) -> Result<()> {
         for Standing { player, tally, component } in self.part.standings(self.results)?.ranking {
             let Tally { wins, losses, draws, unresolved } = tally;
             sink(row![self.name(player)?, wins, losses, draws, component, unresolved])?;
@@ -125,7 +125,7 @@ impl Finished<'_> {
         Ok(())
     }
 
-    fn cycles(&self, sink: &mut RowSink<'_>) -> Result<()> {
+    fn cycles(&self, sink: &mut RowSink) -> Result<()> {
         for [first, second, third] in self.part.standings(self.results)?.cycles {
             let max_move = self.set(second.max(third))?.max_move();
             sink(row![self.name(first)?, self.name(second)?, self.name(third)?, max_move])?;
@@ -133,7 +133,7 @@ impl Finished<'_> {
         Ok(())
     }
 
-    fn records(&self, sink: &mut RowSink<'_>) -> Result<()> {
+    fn records(&self, sink: &mut RowSink) -> Result<()> {
         for (&max_move, record) in &self.findings.records {
             let (period, pair) = record.longest.unzip();
             let exponent = |period| Value::rounded((period as f64).log2() / f64::from(max_move), 4);
@@ -151,7 +151,7 @@ impl Finished<'_> {
     }
 
     /// Smallest first, holding the tiles of one band of Rights at a time.
-    fn pairs(&self, sink: &mut RowSink<'_>) -> Result<()> {
+    fn pairs(&self, sink: &mut RowSink) -> Result<()> {
         let names: Vec<String> = self.sets.iter().map(MoveSet::to_string).collect();
         for band in 0..self.grid.bands() {
             let tiles = self.grid.places(band).map(|place| self.part.tile(place, self.results));
@@ -167,7 +167,7 @@ impl Finished<'_> {
         Ok(())
     }
 
-    fn predictors(&self, sink: &mut RowSink<'_>) -> Result<()> {
+    fn predictors(&self, sink: &mut RowSink) -> Result<()> {
         for (name, score) in predictors::NAMES.into_iter().zip(self.findings.predictors) {
             let Score { correct, wrong, drawn, unresolved } = score;
             let applies = [wrong.count, drawn.count, unresolved]

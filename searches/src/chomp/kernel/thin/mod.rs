@@ -13,7 +13,6 @@
 
 mod scan;
 
-pub use self::scan::ones;
 use self::scan::scan;
 use super::{Board, Ranks, advance};
 use crate::kit::simd::{Bits512, Register, WORDS};

@@ -8,7 +8,7 @@
 use std::ops::Range;
 
 use super::Pair;
-use crate::kit::simd::{Bits512, Register, WORDS};
+use crate::kit::simd::{Bits512, Register, WORDS, ones};
 
 /// Finds the losing `p` for each of `qs`, and adds it to `line` and to every set that it is missing
 /// from. `running` is shared by all `q`, and `sheets` start with the band of the first.
@@ -74,14 +74,4 @@ pub fn scan<R: Register, const TAIL: usize>(
         }
         start += bands.len() * stride;
     }
-}
-
-/// The places of the ones in a word, from the lowest.
-#[inline(always)]
-pub fn ones(mut word: u64) -> impl Iterator<Item = usize> {
-    (0..word.count_ones()).map(move |_| {
-        let place = word.trailing_zeros() as usize % 64;
-        word &= word - 1;
-        place
-    })
 }

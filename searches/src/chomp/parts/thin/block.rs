@@ -11,8 +11,9 @@
 
 use nimgrid_shared::SearchError;
 
-use crate::chomp::kernel::thin::{Pair, ones};
+use crate::chomp::kernel::thin::Pair;
 use crate::kit::Result;
+use crate::kit::simd::ones;
 
 /// Appends the line of a tail whose first row is `third` long.
 #[inline(always)]

@@ -49,12 +49,8 @@ pub fn read(text: &str, draft: &mut Draft) -> Result<(), Mistake> {
 }
 
 impl From<SyntaxError> for Mistake {
-    fn from(error: SyntaxError) -> Self {
-        let problem = match error.problem {
-            dot::Problem::Expected(what) => Problem::Expected(what),
-            dot::Problem::CutShort(what) => Problem::CutShort(what),
-        };
-        Self { line: Some(error.line), problem }
+    fn from(SyntaxError { line, problem }: SyntaxError) -> Self {
+        Self { line, problem: Problem::Dot(problem) }
     }
 }
 

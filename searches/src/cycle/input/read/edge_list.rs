@@ -131,12 +131,10 @@ impl Columns {
     /// The columns that `cells` name, if they are a header.
     fn of(cells: &Cells) -> Option<Self> {
         let is_among = |cell: &str, names: &[&str]| {
-            let word = cell
-                .split([' ', '_', '(', '['])
-                .next()
-                .unwrap_or(cell)
-                .trim_end_matches([':', '*', '.']);
-            names.iter().any(|name| word.eq_ignore_ascii_case(name))
+            let word = cell.split([' ', '_', '(', '[']).next().unwrap_or(cell);
+            names
+                .iter()
+                .any(|name| word.trim_end_matches([':', '*', '.']).eq_ignore_ascii_case(name))
         };
         let find = |names: &[&str]| cells.iter().position(|cell| is_among(cell, names));
         let (from, to, weight, owner) = (find(&FROM)?, find(&TO)?, find(&WEIGHT), find(&OWNER));

@@ -72,6 +72,8 @@ pub enum Problem {
     DeadEnd(String),
     #[error("a graph has at most {MAX_VERTICES} vertices and {MAX_EDGES} edges")]
     TooLarge,
+    #[error(transparent)]
+    Dot(crate::kit::input::dot::Problem),
 }
 
 /// What to do about a vertex with no move.

@@ -59,10 +59,8 @@ fn cover(
         return None;
     }
     let slack = |from: usize, edge: usize| {
-        player.gain(
-            excess(arena.graph.weights[edge], &mean) + potentials[arena.after(from, edge)]
-                - potentials[from],
-        )
+        let excess = excess(arena.graph.weights[edge], &mean);
+        player.gain(excess + potentials[arena.after(from, edge)] - potentials[from])
     };
     let mut bent = potentials.to_vec();
     let mut shortfalls = BinaryHeap::from([(-slack(position, edge), position)]);

@@ -6,19 +6,17 @@ use std::borrow::Cow;
 use std::collections::HashSet;
 
 use self::tokens::{Token, Tokens};
+use super::Mistake;
 
 const MAX_NESTING: usize = 64;
 
-#[derive(Debug)]
-pub struct SyntaxError {
-    pub line: usize,
-    pub problem: Problem,
-}
+pub type SyntaxError = Mistake<Problem>;
 
-#[derive(Debug)]
+#[derive(Debug, PartialEq, thiserror::Error)]
 pub enum Problem {
+    #[error("expected {0}")]
     Expected(&'static str),
-    /// The file ends inside this.
+    #[error("the file ends inside {0}; is it cut short?")]
     CutShort(&'static str),
 }
 
@@ -89,7 +87,7 @@ impl<'a, B: Builder<'a>> Parser<'a, '_, B> {
     fn expected(&self, what: &'static str) -> B::Error {
         let is_cut = self.tokens.next == Token::End;
         let problem = if is_cut { Problem::CutShort("the graph") } else { Problem::Expected(what) };
-        SyntaxError { line: self.tokens.line, problem }.into()
+        Mistake::on(self.tokens.line, problem).into()
     }
 
     fn id(&mut self) -> Result<Cow<'a, str>, B::Error> {

@@ -38,7 +38,7 @@ impl<'a> Tokens<'a> {
 
     /// Returns the next token, and reads the one after.
     pub fn advance(&mut self) -> Result<Token<'a>, SyntaxError> {
-        let token = self.read().map_err(|problem| SyntaxError { line: self.line, problem })?;
+        let token = self.read().map_err(|problem| SyntaxError::on(self.line, problem))?;
         Ok(std::mem::replace(&mut self.next, token))
     }
 

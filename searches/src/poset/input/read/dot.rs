@@ -18,11 +18,8 @@ pub fn read(text: &str, relation: &mut Relation) -> Result<(), Mistake> {
 }
 
 impl From<SyntaxError> for Mistake {
-    fn from(error: SyntaxError) -> Self {
-        match error.problem {
-            dot::Problem::Expected(what) => Problem::Expected(what).on(error.line),
-            dot::Problem::CutShort(what) => Problem::CutShort(what).on(error.line),
-        }
+    fn from(SyntaxError { line, problem }: SyntaxError) -> Self {
+        Self { line, problem: Problem::Dot(problem) }
     }
 }
 
@@ -48,7 +45,9 @@ impl Builder<'_> for Arrows<'_> {
     fn edge(&mut self, from: u32, to: u32, (): &()) -> Result<(), Mistake> {
         self.count += 1;
         if self.count > MOST_ARROWS {
-            return Err(Problem::Expected("at most 100 million arrows").on(self.line));
+            return Err(
+                Problem::Dot(dot::Problem::Expected("at most 100 million arrows")).on(self.line)
+            );
         }
         self.relation.relate(from as usize, to as usize);
         Ok(())

@@ -52,10 +52,8 @@ enum Problem {
     Json(String),
     #[error("an undirected graph does not say which end is lower; write `digraph` and `a -> b`")]
     Undirected,
-    #[error("expected {0}")]
-    Expected(&'static str),
-    #[error("the file ends inside {0}; is it cut short?")]
-    CutShort(&'static str),
+    #[error(transparent)]
+    Dot(crate::kit::input::dot::Problem),
 }
 
 impl Problem {

@@ -44,12 +44,9 @@ impl Page<'_> {
     }
 
     pub fn position(&mut self, position: &Elements, Analysis { verdict, winning }: &Analysis) {
-        let board = self.board;
+        let (board, all) = (self.board, self.board.order.size());
         let (antichain, left) = (board.write_position(position), position.len());
-        self.line(format!(
-            "The position {antichain} has {left} of {} elements.",
-            board.order.size()
-        ));
+        self.line(format!("The position {antichain} has {left} of {all} elements."));
         self.line(verdict.sentence());
         for element in board.listed(winning.iter().copied()) {
             let left = board.write_position(&board.order.after(position, element));
@@ -77,10 +74,8 @@ impl Page<'_> {
                 let grundy = verdict.grundy.map(|value| value.to_string()).unwrap_or_default();
                 let (name, antichain) =
                     (self.board.shown(*element), self.board.write_position(other));
-                self.line(format!(
-                    "  {name:width$}  {:7}  {grundy:>6}  {antichain}",
-                    verdict.letter()
-                ));
+                let outcome = verdict.letter();
+                self.line(format!("  {name:width$}  {outcome:7}  {grundy:>6}  {antichain}"));
                 self.row((relation, Some(*element)), other, Some(*verdict), None);
             }
         }
@@ -95,10 +90,8 @@ impl Page<'_> {
         let reason = match (taken, step(target, position), target.without(position).first()) {
             (Some(element), ..) => format!("is one move away: take {}", board.shown(element)),
             (_, Some(element), _) => {
-                format!(
-                    "is not one move away, but taking {} leads from it to here",
-                    board.shown(element)
-                )
+                let name = board.shown(element);
+                format!("is not one move away, but taking {name} leads from it to here")
             }
             (.., Some(gone)) => format!("is not one move away: {} is gone", board.shown(gone)),
             _ if target == position => "is not one move away: it is this position".to_owned(),
