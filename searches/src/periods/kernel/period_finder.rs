@@ -66,8 +66,8 @@ pub enum Ending {
     Unresolved(Vec<u8>),
 }
 
-/// [`Periodicity::find`] as the whole of a unit, with checkpoints and the memo, and from an earlier trail
-/// if there is one.
+/// [`Periodicity::find`] as the whole of a unit, with checkpoints and the memo, and from an
+/// earlier trail if there is one.
 pub fn follow(
     rules: &Rules,
     sequence: Sequence,

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::str::FromStr;
 
-use num_prime::nt_funcs::factorize64;
+use machine_factor::{Factorization, factorize};
 use serde::{Deserialize, Serialize};
 
 use crate::kit::wording::{quote, spaced};
@@ -44,8 +44,9 @@ pub struct Factored {
 
 impl Factored {
     pub fn of(number: u64) -> Self {
-        let powers = factorize64(number).into_iter().map(|(prime, times)| (prime, times as u32));
-        Self { value: number.into(), powers: powers.collect() }
+        let Factorization { factors, powers, len } = factorize(number);
+        let powers = factors.into_iter().zip(powers.map(u32::from)).take(len);
+        Self { value: number.into(), powers: powers.filter(|&(_, times)| times > 0).collect() }
     }
 
     /// The lengths of the chains whose product its divisors are, from the least prime up.
@@ -174,6 +175,25 @@ stored_as_text!(Numbers, NumberError);
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn factors_are_prime_and_multiply_back() {
+        let is_prime = |p: u64| p > 1 && (2..=p.isqrt()).all(|d| !p.is_multiple_of(d));
+        for number in (1..3000).chain(1_045_000..1_070_000).chain(1 << 36..(1 << 36) + 300) {
+            let powers = Factored::of(number).powers;
+            assert!(powers.keys().all(|&p| is_prime(p)), "{number}");
+            assert_eq!(powers.iter().map(|(p, &k)| p.pow(k)).product::<u64>(), number);
+        }
+    }
+
+    #[test]
+    fn powers_of_small_primes_are_factored() {
+        for prime in (2..1000_u64).filter(|&p| (2..p).all(|d| p % d != 0)) {
+            for times in 1..=u64::MAX.ilog(prime) {
+                assert_eq!(Factored::of(prime.pow(times)).powers, [(prime, times)].into());
+            }
+        }
+    }
 
     #[test]
     fn hard_numbers_are_factored() {
