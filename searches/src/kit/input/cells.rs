@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::cell::RefCell;
 
-use csv_core::{ReadFieldResult, Reader, ReaderBuilder, Terminator};
+use csv_core::{ReadFieldResult, Reader};
 
 pub type Cells<'a> = Vec<Cow<'a, str>>;
 
@@ -15,12 +15,8 @@ pub struct Splitter {
 }
 
 impl Splitter {
-    /// The separator is ASCII.
     pub fn new(separator: Option<char>) -> Self {
-        let delimiter = separator.unwrap_or('\t') as u8;
-        let reader =
-            ReaderBuilder::new().delimiter(delimiter).terminator(Terminator::Any(b' ')).build();
-        Self { separator, reader: reader.into() }
+        Self { separator, reader: Reader::new().into() }
     }
 
     /// The cells, unquoted and trimmed, without empty ones at the end. `None` if a quote is open.
@@ -45,20 +41,34 @@ impl Splitter {
         Some(cells)
     }
 
-    /// The quoted cell with which `text` starts, and where it ends.
+    /// The quoted cell with which `text` starts, and where its closing quote ends.
     fn quoted<'a>(&self, text: &str) -> Option<(Cow<'a, str>, usize)> {
         let (mut reader, mut cell, mut end) = (self.reader.borrow_mut(), Vec::new(), 0);
         reader.reset();
-        // The last cell of a line has nothing after it to end it.
-        for piece in text.as_bytes().chunks(64).chain([&b" "[..]]) {
-            let mut buffer = [0; 64];
-            let (result, read, written) = reader.read_field(piece, &mut buffer);
-            cell.extend_from_slice(&buffer[..written]);
+        // After each run of quotes, a line break is tried. It ends the cell unless a quote is open.
+        for piece in text.as_bytes().chunk_by(|&byte, &next| byte != b'"' || next == b'"') {
+            let start = cell.len();
+            cell.resize(start + piece.len(), 0);
+            let (_, read, written) = reader.read_field(piece, &mut cell[start..]);
+            cell.truncate(start + written);
             end += read;
-            if let ReadFieldResult::Field { .. } = result {
-                return Some((str::from_utf8(&cell).ok()?.trim().to_owned().into(), end - 1));
+            if let (ReadFieldResult::Field { .. }, ..) = reader.read_field(b"\n", &mut [0]) {
+                return Some((str::from_utf8(&cell).ok()?.trim().to_owned().into(), end));
             }
         }
         None
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_quoted_cell_ends_at_its_closing_quote() {
+        let (spaces, commas) = (Splitter::new(None), Splitter::new(Some(',')));
+        assert_eq!(spaces.cells("\"a\"-> \"b c\"# why").unwrap(), ["a", "->", "b c"]);
+        assert_eq!(commas.cells(r#" "a,""b""" ,"", """c""#).unwrap(), ["a,\"b\"", "", "\"c"]);
+        assert_eq!(commas.cells(r#"a,"b"",c"#), None);
     }
 }

@@ -198,8 +198,9 @@ fn splitter<'a>(lines: impl Iterator<Item = &'a str> + Clone) -> Splitter {
 /// A line's cells, without the arrow of `a -> b`.
 fn cells<'a>(line: &'a str, splitter: &Splitter) -> Option<Cells<'a>> {
     let mut cells = splitter.cells(line)?;
-    if splitter.separator.is_none() && cells.get(1).is_some_and(|c| ["->", "→"].contains(&&**c)) {
-        cells.remove(1);
+    if splitter.separator.is_none() && !cells.is_empty() {
+        let arrows = cells[1..].iter().take_while(|cell| ["->", "→"].contains(&&***cell)).count();
+        cells.drain(1..=arrows);
     }
     Some(cells)
 }
