@@ -14,8 +14,8 @@ pub use self::findings::{Findings, Opening};
 pub use self::grundy::Grundy;
 pub use self::sieve::Sieve;
 pub use self::thin::Thin;
+pub use super::kernel::Board;
 use super::kernel::BoardError;
-pub use super::kernel::board::Board;
 use crate::kit::layered::LayeredTable;
 use crate::kit::{Result, Verdict};
 

@@ -1,7 +1,8 @@
 //! Where `nimgrid solve` gets a table: from a finished job, or by computing it on the spot.
 
-use crate::kit::Result;
 use nimgrid_shared::{Estimate, Local, Results, SearchError};
+
+use crate::kit::Result;
 
 const MOST_SECONDS: f64 = 10.0;
 const MOST_MEMORY: u64 = 1 << 30;
