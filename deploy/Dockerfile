@@ -12,6 +12,8 @@ RUN make dist \
 
 FROM ${RUNTIME_IMAGE}
 COPY --from=build /nimgrid /usr/local
+# For S3.
+COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/
 # A new volume takes its owner from the directory that it covers.
 RUN mkdir /data /credentials && chown 10001:10001 /data /credentials
 USER 10001:10001

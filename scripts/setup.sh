@@ -76,6 +76,9 @@ install_test_tools() {
     has chromium || has chromium-browser || has google-chrome ||
         install_package "a browser, to test the dashboard" chromium chromium
     install_python_packages examples/python/requirements.txt
+    [ -x "$deps/minio/bin/minio" ] || conda_install "MinIO, to test S3," "$deps/minio" minio-server ||
+        die "could not install MinIO from conda-forge"
+    ln -sf "$deps/minio/bin/minio" target/minio
 }
 
 install_linters() {
@@ -88,9 +91,10 @@ install_linters() {
     fi
 }
 
-install_prebuilt_rocksdb() {
+# conda_install WHAT DIRECTORY PACKAGE
+conda_install() {
     local conda
-    [ "${NIMGRID_ROCKSDB:-}" != bundled ] || return 1
+    mkdir -p "$deps"
     if ! conda=$(command -v micromamba || command -v mamba || command -v conda); then
         need_curl
         has bzip2 || install_package "bzip2, to unpack micromamba" bzip2 bzip2
@@ -99,10 +103,15 @@ install_prebuilt_rocksdb() {
             tar -xj -C "$deps" bin/micromamba || return 1
         conda=$deps/bin/micromamba
     fi
-    say "installing RocksDB $rocksdb_version from conda-forge in $prebuilt"
-    rm -rf "$prebuilt"
-    "$conda" create -y -q -p "$prebuilt" --override-channels -c conda-forge \
-        "rocksdb=$rocksdb_version=*default" >&2 && touch "$prebuilt/complete"
+    say "installing $1 from conda-forge in $2"
+    rm -rf "$2"
+    "$conda" create -y -q -p "$2" --override-channels -c conda-forge "$3" >&2
+}
+
+install_prebuilt_rocksdb() {
+    [ "${NIMGRID_ROCKSDB:-}" != bundled ] || return 1
+    conda_install "RocksDB $rocksdb_version" "$prebuilt" "rocksdb=$rocksdb_version=*default" &&
+        touch "$prebuilt/complete"
 }
 
 conda_platform() {

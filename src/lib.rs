@@ -1,6 +1,7 @@
 //! The `nimgrid` command, for any [`Registry`] of searches.
 
 mod args;
+mod blocks;
 mod cluster;
 mod commands;
 mod exit;

@@ -21,7 +21,7 @@ pub struct Resources {
     #[arg(long, global = true, value_name = "N")]
     #[arg(value_parser = clap::value_parser!(u32).range(1..=i64::from(MAX_THREADS)))]
     threads: Option<u32>,
-    /// The memory for tables and cached blocks, such as 8GB [default: 3/4 of the machine's]
+    /// The memory for tables, blocks and buffers, such as 8GB [default: 3/4 of the machine's]
     #[arg(long, global = true, value_name = "SIZE", value_parser = size)]
     memory: Option<u64>,
     /// The disk that the memo may take

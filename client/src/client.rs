@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use nimgrid_packs::Place;
 use nimgrid_proto::{Connection, Owner, v1};
 use nimgrid_shared::Registry;
 
@@ -28,6 +29,8 @@ pub struct Client {
     target: Target,
     /// What this process is, if it comes to own the store.
     role: Owner,
+    /// Where it then puts new blocks, unless that is where the last ones went.
+    pub blocks: Option<Place>,
     registry: Arc<Registry>,
     reached: Option<Reached>,
 }
@@ -35,7 +38,7 @@ pub struct Client {
 impl Client {
     /// Nothing is opened until the first call.
     pub fn new(target: Target, role: Owner, registry: Arc<Registry>) -> Self {
-        Self { target, role, registry, reached: None }
+        Self { target, role, blocks: None, registry, reached: None }
     }
 
     /// Where the jobs are.
@@ -47,7 +50,7 @@ impl Client {
     pub async fn reach(&mut self) -> Result<&Reached> {
         let reached = match self.reached.take() {
             Some(reached) => reached,
-            None => Reached::target(&self.target, self.role, &self.registry).await?,
+            None => Reached::target(&self.target, self.role, self.blocks.clone(), &self.registry).await?,
         };
         Ok(self.reached.insert(reached))
     }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use nimgrid_coordinator::{free_space, store_exists, store_is_owned};
+use nimgrid_packs::Place;
 use nimgrid_proto::{MAX_SUBMISSION_BYTES, v1};
 use nimgrid_shared::engine::{AnySearch, JobSpec, choose_table, show_bytes};
 use nimgrid_shared::{Estimate, Inputs, Registry};
@@ -52,7 +53,7 @@ impl Request {
     }
 
     /// Refuses, before a store is made, a job that this machine would have to run and cannot hold.
-    pub fn check_fit(&self, target: &Target, memory: u64) -> Result<()> {
+    pub fn check_fit(&self, target: &Target, blocks: Option<&Place>, memory: u64) -> Result<()> {
         let refuse = |needed: u64, what: &str, have: u64, remedy: &str| {
             let (needed, have) = (show_bytes(needed), show_bytes(have));
             let problem =
@@ -60,14 +61,16 @@ impl Request {
             Err(ClientError::BadInput(problem))
         };
         let Estimate { disk, least_memory, .. } = self.total;
-        let free_disk = match target {
-            Target::Store(store) if store_is_owned(store) => return Ok(()),
-            Target::Store(store) if store_exists(store)? => None,
-            Target::Store(store) => free_space(store),
-            Target::Access(_) => return Ok(()),
+        let (free_disk, remedy) = match (target, blocks) {
+            (Target::Access(_), _) => return Ok(()),
+            (Target::Store(store), _) if store_is_owned(store) => return Ok(()),
+            (Target::Store(store), _) if store_exists(store)? => (None, ""),
+            (Target::Store(store), None) => (free_space(store), "put --store on a larger one"),
+            (_, Some(Place::Directory(place))) => (free_space(place), "put --blocks on a larger one"),
+            (_, Some(Place::Bucket { .. })) => (None, ""),
         };
         match free_disk {
-            Some(free) if disk > free => refuse(disk, "disk", free, "put --store on a larger one"),
+            Some(free) if disk > free => refuse(disk, "disk", free, remedy),
             _ if least_memory > memory => {
                 refuse(least_memory, "memory", memory, "raise --memory, or use a larger machine")
             }

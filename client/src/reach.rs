@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use nimgrid_coordinator::{Config, Coordinator, CoordinatorError, StoreError, store_exists};
+use nimgrid_packs::Place;
 use nimgrid_proto::{Access, Connection, Owner, Role};
 use nimgrid_shared::Registry;
 use nimgrid_shared::engine::show_error;
@@ -59,11 +60,18 @@ pub struct Reached {
 }
 
 impl Reached {
-    /// `role` is what this process is, if it comes to own the store.
-    pub async fn target(target: &Target, role: Owner, registry: &Arc<Registry>) -> Result<Self> {
+    /// `role` is what this process is, and `blocks` where it puts them, if it comes to own the store.
+    pub async fn target(
+        target: &Target,
+        role: Owner,
+        blocks: Option<Place>,
+        registry: &Arc<Registry>,
+    ) -> Result<Self> {
         match target {
             Target::Access(file) => Self::dial(file).await,
-            Target::Store(store) => Self::store(&Config::new(store.clone(), role), registry).await,
+            Target::Store(store) => {
+                Self::store(&Config { blocks, ..Config::new(store.clone(), role) }, registry).await
+            }
         }
     }
 

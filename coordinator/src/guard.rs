@@ -82,6 +82,14 @@ impl AnyPart for Guarded {
         self.opened()?.solver(state)
     }
 
+    fn reads(&self, state: &[u8], index: u64) -> Result<Vec<u64>> {
+        self.opened()?.reads(state, index)
+    }
+
+    fn has_locality(&self) -> bool {
+        self.opened().is_ok_and(AnyPart::has_locality)
+    }
+
     fn is_repeatable(&self) -> bool {
         self.opened().is_ok_and(AnyPart::is_repeatable)
     }

@@ -52,6 +52,9 @@ spec:
             - --tls-key=/credentials/tls.key
           env:
             - { name: NIMGRID_STORE, value: /data/store }
+            - name: NIMGRID_BLOCKS
+              # value: s3://bucket/prefix # --blocks
+          # envFrom: [{ secretRef: { name: nimgrid-blocks } }] # --blocks-secret
           ports:
             - { name: grpc, containerPort: 7070 }
           # The kubelet's own gRPC probe can show no credential.

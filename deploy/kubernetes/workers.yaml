@@ -38,6 +38,7 @@ spec:
               valueFrom: { fieldRef: { fieldPath: metadata.name } }
             - name: CORES
               valueFrom: { resourceFieldRef: { resource: limits.cpu } }
+          # envFrom: [{ secretRef: { name: nimgrid-blocks } }] # --blocks-secret
           resources:
             # The requests are the same.
             limits:

@@ -2,15 +2,17 @@
 
 use nimgrid_shared::engine::{BlockError, MAX_BLOCK_BYTES, PackedBlock};
 use nimgrid_shared::{BlockId, Id, SearchError};
+use tokio::sync::mpsc;
+use tokio_stream::wrappers::ReceiverStream;
 use tonic::{Code, Status};
 
 use crate::Connection;
-use crate::v1::{BlockPiece, FetchBlocksRequest};
+use crate::v1::{BlockAddress, BlockPiece, FetchBlocksRequest, Pack, StorePackRequest};
 
 const PIECE_BYTES: usize = 1 << 20;
 
 /// Content that does not compress grows a little when it is packed.
-const MAX_PACKED_BYTES: usize = MAX_BLOCK_BYTES + MAX_BLOCK_BYTES / 64;
+pub const MAX_PACKED_BYTES: usize = MAX_BLOCK_BYTES + MAX_BLOCK_BYTES / 64;
 
 /// The messages that carry a block.
 pub fn pieces(key: u64, block: &PackedBlock) -> impl Iterator<Item = BlockPiece> + use<> {
@@ -26,6 +28,11 @@ pub fn pieces(key: u64, block: &PackedBlock) -> impl Iterator<Item = BlockPiece>
 pub struct Assembler(Vec<u8>);
 
 impl Assembler {
+    /// Whether no block is partly there.
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     /// Takes the next piece, and returns the block if that completes it.
     pub fn add(&mut self, piece: &BlockPiece) -> Result<Option<PackedBlock>, BlockError> {
         // Copying also frees the connection's read buffer, of which the piece is a slice.
@@ -40,8 +47,8 @@ impl Assembler {
 /// Why blocks could not be fetched.
 #[derive(Debug, thiserror::Error)]
 pub enum FetchError {
-    /// The coordinator is out of reach; a later try may work.
-    #[error("the coordinator is out of reach: {}", .0.message())]
+    /// The coordinator or its block store is out of reach; a later try may work.
+    #[error("{}", .0.message())]
     Unreachable(Status),
     /// A block is missing or damaged.
     #[error(transparent)]
@@ -55,9 +62,7 @@ impl Connection {
         owner: Id,
         keys: &[u64],
     ) -> Result<Vec<PackedBlock>, FetchError> {
-        let request =
-            FetchBlocksRequest { owner: owner.as_bytes().to_vec().into(), keys: keys.to_vec() };
-        let response = self.parts().fetch_blocks(request).await;
+        let response = self.parts().fetch_blocks(naming(owner, keys)).await;
         let mut stream = response.map_err(FetchError::Unreachable)?.into_inner();
         let mut assembler = Assembler::default();
         let mut blocks = Vec::with_capacity(keys.len());
@@ -81,4 +86,32 @@ impl Connection {
         }
         Ok(blocks)
     }
+
+    /// The addresses of those blocks that are in packs, in the order asked.
+    pub async fn locate_blocks(&self, part: Id, keys: &[u64]) -> Result<Vec<BlockAddress>, Status> {
+        Ok(self.parts().locate_blocks(naming(part, keys)).await?.into_inner().addresses)
+    }
+
+    /// Has the coordinator write a pack for a lease.
+    pub async fn store_pack(
+        &self,
+        epoch: u64,
+        blocks: &[(u64, PackedBlock)],
+    ) -> Result<Pack, Status> {
+        let bytes = blocks.iter().map(|(_, block)| block.bytes().len() as u64).sum();
+        let (sender, messages) = mpsc::channel(1);
+        _ = sender.send(StorePackRequest { epoch, bytes, piece: None }).await;
+        let mut reply = self.work().store_pack(ReceiverStream::new(messages)).await?.into_inner();
+        let pieces: Vec<_> = blocks.iter().flat_map(|(key, block)| pieces(*key, block)).collect();
+        for piece in pieces {
+            // If the call has failed, the reply says why.
+            _ = sender.send(StorePackRequest { piece: Some(piece), ..Default::default() }).await;
+        }
+        drop(sender);
+        reply.message().await?.ok_or_else(|| Status::unavailable("cut short"))
+    }
+}
+
+fn naming(owner: Id, keys: &[u64]) -> FetchBlocksRequest {
+    FetchBlocksRequest { owner: owner.as_bytes().to_vec().into(), keys: keys.to_vec() }
 }

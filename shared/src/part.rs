@@ -12,8 +12,8 @@ use crate::{Id, Replay, Results, SearchError};
 ///
 /// A part is named by [`KIND`](Part::KIND) and its JSON, so its fields hold everything that
 /// its answer depends on and nothing else. The coordinator calls every method but
-/// [`solve`](Part::solve), so those that plan are pure and cheap; a heavy reduction is a unit. A
-/// panic in any of them fails the job, and leaves the other jobs running.
+/// [`solve`](Part::solve) and [`reads`](Part::reads), so those that plan are pure and cheap; a heavy
+/// reduction is a unit. A panic in any of them fails the job, and leaves the other jobs running.
 ///
 /// States, summaries, answers and checkpoints are stored with `postcard`, which makes their layout
 /// part of the store format. Each is at most 16 MB; anything larger belongs in blocks.
@@ -27,6 +27,9 @@ pub trait Part: Serialize + DeserializeOwned + Send + Sync + 'static {
     /// Whether a unit always returns the same summary. One that reports search bounds does not, and
     /// defines [`contradicts`](Part::contradicts). The answer and blocks never vary.
     const IS_REPEATABLE: bool = true;
+    /// Whether the units of a stage are about equally long, and those at the same place in each stage
+    /// read much the same blocks. Each worker is then given the same share of every stage.
+    const HAS_LOCALITY: bool = false;
 
     /// What the units of one stage need to know, and what later stages must remember.
     type State: Serialize + DeserializeOwned + Send + Sync;
@@ -71,6 +74,13 @@ pub trait Part: Serialize + DeserializeOwned + Send + Sync + 'static {
         cache: &Self::Cache,
         unit: &mut dyn Unit,
     ) -> Result<Self::Summary, SearchError>;
+
+    /// The keys of the blocks that a unit will read, so that a worker can fetch them while it solves
+    /// earlier units. This is only a hint, and must be quick. It is asked only of a part that
+    /// [has locality](Part::HAS_LOCALITY).
+    fn reads(&self, _state: &Self::State, _index: u64, _cache: &Self::Cache) -> Vec<u64> {
+        Vec::new()
+    }
 
     /// Adds `other` to `summary`. This is associative and commutative.
     fn merge(&self, summary: &mut Self::Summary, other: Self::Summary);
@@ -149,9 +159,9 @@ pub struct Find {
 
 /// What a running unit may ask of the engine.
 pub trait Unit {
-    /// Reads this part's blocks, in the order asked: from RAM, the memo or the coordinator. They
-    /// come from earlier stages, or from this unit before its last checkpoint. One call with many
-    /// keys costs at most one round trip. A block stays in RAM while its `Bytes` is held.
+    /// Reads this part's blocks, in the order asked: from RAM, the memo or the block store. They
+    /// come from earlier stages, or from this unit before its last checkpoint. The blocks of one
+    /// call are fetched side by side. A block stays in RAM while its `Bytes` is held.
     fn blocks(&mut self, keys: &[u64]) -> Result<Vec<Bytes>, SearchError>;
 
     /// Reads one of the job's [`Inputs`](crate::Inputs).

@@ -2,13 +2,15 @@
 
 use std::process::Command;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use clap::{Args, value_parser};
+use nimgrid_packs::Place;
 use nimgrid_proto::MAX_THREADS;
 use serde_json::{Value, json};
 
 use super::{MOST_WORKERS, mebibytes, one_line, tool};
-use crate::exit::note;
+use crate::blocks::read_place;
+use crate::exit::{BadInput, note};
 use crate::output::print_text;
 use crate::resources::size;
 
@@ -43,6 +45,13 @@ pub struct Options {
     /// That volume's storage class [default: the cluster's]
     #[arg(long, value_name = "NAME", value_parser = one_line)]
     storage_class: Option<String>,
+    /// Keep the blocks in S3, at s3://BUCKET/PREFIX [default: on the store's volume]
+    #[arg(long, value_name = "ADDRESS")]
+    blocks: Option<String>,
+    /// The Secret that holds the AWS_* variables for that
+    #[arg(long, value_name = "NAME", value_parser = one_line, requires = "blocks")]
+    #[arg(default_value = "nimgrid-blocks")]
+    blocks_secret: String,
     /// The namespace, which holds one coordinator [default: kubectl's]
     #[arg(long, value_name = "NAME", value_parser = one_line)]
     namespace: Option<String>,
@@ -58,11 +67,22 @@ pub struct Options {
 }
 
 pub async fn launch(options: &Options) -> Result<()> {
+    if let Some(text) = &options.blocks
+        && let Place::Directory(_) = read_place(text)?
+    {
+        bail!(BadInput("--blocks: pods share no directory; write s3://BUCKET/PREFIX".into()));
+    }
     if options.print {
         return Ok(print_text(&options.manifests())?);
     }
-    let find = ["get", "secret", SECRET, "--ignore-not-found", "--output=name"];
-    if options.kubectl(&find, "").await?.is_empty() {
+    let keys = &options.blocks_secret;
+    if options.blocks.is_some() && !options.has_secret(keys).await? {
+        bail!(BadInput(format!(
+            "there is no Secret {keys}; put the AWS_* variables in a file, and run `kubectl create \
+             secret generic {keys} --from-env-file=FILE`"
+        )));
+    }
+    if !options.has_secret(SECRET).await? {
         // Unlike `apply`, `create` keeps no second copy in an annotation.
         print_text(&options.kubectl(&["create", "--filename=-"], &new_secret()?).await?)?;
     }
@@ -79,6 +99,11 @@ impl Options {
         kubectl.args(self.context.iter().map(|name| format!("--context={name}")));
         kubectl.args(self.namespace.iter().map(|name| format!("--namespace={name}"))).args(words);
         tool::run(kubectl, input).await.with_context(|| format!("kubectl {} failed", words[0]))
+    }
+
+    async fn has_secret(&self, name: &str) -> Result<bool> {
+        let find = ["get", "secret", "--ignore-not-found", "--output=name", "--", name];
+        Ok(!self.kubectl(&find, "").await?.is_empty())
     }
 
     fn manifests(&self) -> String {
@@ -105,6 +130,11 @@ impl Options {
             "memory" => self.memory.map(quantity),
             "storage" => self.storage.map(quantity),
             "storage-class" => self.storage_class.clone().map(Value::from),
+            // Kubernetes would expand `$(NAME)`.
+            "blocks" => self.blocks.as_ref().map(|place| place.replace('$', "$$").into()),
+            "blocks-secret" => {
+                self.blocks.as_ref().map(|_| json!([{ "secretRef": { "name": self.blocks_secret } }]))
+            }
             "namespace" => self.namespace.clone().map(Value::from),
             _ => None,
         }

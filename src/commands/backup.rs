@@ -1,5 +1,6 @@
 //! `backup`.
 
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::Write;
 use std::path::{Component, Path, PathBuf};
@@ -41,16 +42,15 @@ pub async fn backup(args: BackupArgs, client: &mut Client) -> Result<()> {
 async fn receive(connection: Connection, directory: &Path) -> Result<u64, ClientError> {
     let ensure = |holds: bool, or: &str| holds.then_some(()).ok_or(ClientError::Failed(or.into()));
     let mut pieces = connection.upkeep().copy_store(v1::CopyStoreRequest {}).await?.into_inner();
-    let (mut written, mut bytes) = (Vec::<PathBuf>::new(), 0);
+    let (mut written, mut bytes) = (BTreeSet::<PathBuf>::new(), 0);
     while let Some(piece) = pieces.message().await? {
         let is_inside =
             Path::new(&piece.path).components().all(|c| matches!(c, Component::Normal(_)));
         ensure(is_inside, "the coordinator sent a file that is not in its store")?;
         let path = directory.join(&piece.path);
-        if written.last() != Some(&path) {
-            let folder = path.parent().unwrap_or(directory);
-            fs::create_dir_all(folder)?;
-            written.extend([folder.to_owned(), path.clone()]);
+        if !written.contains(&path) {
+            fs::create_dir_all(path.parent().unwrap_or(directory))?;
+            written.extend(path.ancestors().filter(|p| p.starts_with(directory)).map(Into::into));
         }
         File::options().create(true).append(true).open(&path)?.write_all(&piece.data)?;
         bytes += piece.data.len() as u64;

@@ -110,7 +110,7 @@ impl Source for Shown {
     async fn reach(&self) -> Result<(Connection, Option<Coordinator>), Status> {
         let reached = async {
             self.target.must_exist()?;
-            Reached::target(&self.target, Owner::Client, &self.registry).await
+            Reached::target(&self.target, Owner::Client, None, &self.registry).await
         };
         let reached = reached.await.map_err(|error| Status::unavailable(show_error(&error)))?;
         Ok((reached.connection, reached.hosted))

@@ -11,6 +11,7 @@ use super::dashboard::DashboardFlag;
 use super::lending::{lend, local_worker};
 use super::{Context, dry_run, jobs, results};
 use crate::args::TableOfJob;
+use crate::blocks::BlocksFlag;
 use crate::exit::{BadInput, Interrupted, note};
 use crate::human;
 use crate::output::{Field, Format, print_record, print_text};
@@ -24,6 +25,8 @@ pub struct RunArgs {
     job: JobArgs,
     #[command(flatten)]
     dashboard: DashboardFlag,
+    #[command(flatten)]
+    blocks: BlocksFlag,
     #[command(flatten)]
     resources: Resources,
 }
@@ -59,7 +62,8 @@ pub async fn run(
         return dry_run::print(&request, Some(args.resources.threads()), context.format);
     }
     let worker = local_worker(&args.resources, &context.target)?;
-    request.check_fit(&context.target, worker.memory)?;
+    client.blocks = args.blocks.place_for(&context.target)?;
+    request.check_fit(&context.target, client.blocks.as_ref(), worker.memory)?;
     let dashboard = args.dashboard.bind().await?;
     let job = send(&request, client).await?;
     match dashboard {

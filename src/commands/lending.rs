@@ -11,7 +11,7 @@ use crate::resources::{Resources, default_memo};
 
 pub fn local_worker(resources: &Resources, target: &Target) -> Result<Config> {
     let (memo, is_beside_store) = match target {
-        Target::Store(store) => (store.join("memo"), true),
+        Target::Store(store) => (store.join(nimgrid_coordinator::MEMO), true),
         Target::Access(_) => (default_memo(), false),
     };
     Ok(Config { is_beside_store, ..resources.worker(target.access_file(Role::Worker), memo)? })

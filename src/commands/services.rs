@@ -14,6 +14,7 @@ use tracing::info;
 use super::Context;
 use super::dashboard::DashboardFlag;
 use crate::args::{name, time_from};
+use crate::blocks::BlocksFlag;
 use crate::exit::{BadInput, Interrupted};
 use crate::resources::{Resources, default_memo};
 use crate::signals::Signal;
@@ -52,6 +53,8 @@ pub struct CoordinatorArgs {
     tls_key: Option<PathBuf>,
     #[command(flatten)]
     dashboard: DashboardFlag,
+    #[command(flatten)]
+    blocks: BlocksFlag,
 }
 
 #[derive(Args)]
@@ -80,6 +83,7 @@ pub async fn coordinator(args: CoordinatorArgs, context: &Context) -> Result<()>
     let mut config = Config::new(store.clone(), Owner::Coordinator);
     (config.listen, config.advertise) = (args.listen, args.advertise);
     config.worker_access = args.worker_access;
+    config.blocks = args.blocks.or_variable().place()?;
     config.timing.lease = args.lease_time.unwrap_or(config.timing.lease);
     config.timing.silence = args.worker_timeout.unwrap_or(config.timing.silence);
     config.timing.stall = args.stall_timeout.unwrap_or(config.timing.stall);

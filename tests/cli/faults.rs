@@ -1,58 +1,22 @@
 //! A job outlasts what machines do to it, or stops with a clear message and resumes.
 
-use std::fs::{self, File};
+use std::fs;
 use std::net::TcpStream;
-use std::os::unix::fs::FileExt;
 use std::path::PathBuf;
-use std::process::Command;
-use std::sync::LazyLock;
 
 use nimgrid_proto::Access;
 use rustix::process::Signal;
 
-use crate::sandbox::{Process, Sandbox, wait_for};
-
-/// It has many stages and blocks, and with this little memory they are read from the memo.
-const BOARD: &str = "chomp --rows 16 --cols 17";
-const WORKER: &str = "worker --threads 1 --memory 30MB --memo memo";
-
-static UNBROKEN: LazyLock<String> = LazyLock::new(|| Sandbox::digest_of(BOARD));
-
-/// The word that preloads `faults.c`.
-static FAULTY: LazyLock<String> = LazyLock::new(|| {
-    let library = concat!(env!("CARGO_TARGET_TMPDIR"), "/faults.so");
-    let source = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cli/faults.c");
-    let flags = ["-shared", "-fPIC", "-Wall", "-Werror", "-o", library, source, "-ldl"];
-    assert!(Command::new("cc").args(flags).status().unwrap().success());
-    format!("'LD_PRELOAD={library}'")
-});
-
-/// Starts the board on a coordinator and a worker, and waits until it is well under way.
-fn under_way(sandbox: &Sandbox, coordinator_flags: &str, worker_flags: &str) -> [Process; 2] {
-    let coordinator = sandbox.coordinator(&format!("--lease-time 20ms {coordinator_flags}"));
-    sandbox.ok(&format!("submit {BOARD} --name job"));
-    let worker = sandbox.spawn(&format!("{WORKER} {worker_flags}"));
-    while sandbox.let_advance("job") < 0.1 {}
-    [coordinator, worker]
-}
-
-#[track_caller]
-fn ends_as_if_unbroken(sandbox: &Sandbox) {
-    sandbox.ok("resume job --wait");
-    assert_eq!(sandbox.digest("job"), *UNBROKEN);
-    sandbox.ok("verify job --sample 0");
-}
+use crate::board::{
+    BOARD, FAULTY, WORKER, cut, ends_as_if_unbroken, overwrite_middle, remove, under_way,
+};
+use crate::sandbox::{Sandbox, wait_for};
 
 /// The largest file with this extension.
 fn largest(sandbox: &Sandbox, folder: &str, extension: &str) -> Option<PathBuf> {
     let files = fs::read_dir(sandbox.path(folder)).ok()?.map(|entry| entry.unwrap().path());
     let files = files.filter(|path| path.extension() == Some(extension.as_ref()));
     files.max_by_key(|path| path.metadata().map_or(0, |file| file.len()))
-}
-
-fn overwrite_middle(path: PathBuf) {
-    let file = File::options().write(true).open(path).unwrap();
-    file.write_all_at(b"sixteen bad byte", file.metadata().unwrap().len() / 2).unwrap();
 }
 
 #[test]
@@ -153,11 +117,6 @@ fn few_open_files_are_enough_even_when_connections_flood_in() {
 
 #[test]
 fn a_damaged_store_is_reported_and_never_silently_shortened() {
-    let cut = |path: PathBuf| {
-        let file = File::options().write(true).open(path).unwrap();
-        file.set_len(file.metadata().unwrap().len() / 2).unwrap();
-    };
-    let remove = |path: PathBuf| fs::remove_file(path).unwrap();
     for (damage, is_loss) in [(overwrite_middle as fn(_), false), (cut, true), (remove, true)] {
         let sandbox = Sandbox::new();
         drop(under_way(&sandbox, "", ""));
@@ -171,17 +130,6 @@ fn a_damaged_store_is_reported_and_never_silently_shortened() {
             ends_as_if_unbroken(&sandbox);
         }
     }
-}
-
-#[test]
-fn a_damaged_block_is_found_and_redone() {
-    let sandbox = Sandbox::new();
-    sandbox.ok(&format!("run {BOARD} --name job"));
-    sandbox.ok("jobs");
-    overwrite_middle(largest(&sandbox, "nimgrid-store/results", "blob").unwrap());
-    sandbox.spawn("verify job").end().is_failure("damaged units");
-    sandbox.ok("verify job --repair");
-    ends_as_if_unbroken(&sandbox);
 }
 
 #[test]

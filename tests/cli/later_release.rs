@@ -1,4 +1,4 @@
-//! A later release, in this process: it has a second Chomp sieve, and cuts other work otherwise too.
+//! A later release, in this process: it has another Chomp sieve, and cuts other work otherwise too.
 
 use std::sync::Arc;
 
@@ -15,7 +15,7 @@ use serde_json::value::RawValue;
 
 use crate::sandbox::Sandbox;
 
-const FIRST_SIEVE: &str = "chomp/sieve";
+const TODAYS_SIEVE: &str = "chomp/sieve@2";
 
 /// Runs `commands` while the later release serves the sandbox's store, with a worker of its own.
 pub fn serving(sandbox: &Sandbox, commands: impl FnOnce() + Send) {
@@ -24,7 +24,7 @@ pub fn serving(sandbox: &Sandbox, commands: impl FnOnce() + Send) {
         .search::<Replanned<Chomp>>()
         .search::<Replanned<Cycle>>()
         .search::<Replanned<Periods>>();
-    registry.search::<Replanned<Poset>>().search::<Replanned<Tournament>>().part::<SecondSieve>();
+    registry.search::<Replanned<Poset>>().search::<Replanned<Tournament>>().part::<LaterSieve>();
     let (registry, store) = (Arc::new(registry), sandbox.path("nimgrid-store"));
     let worker = nimgrid_worker::Config {
         access: Role::Worker.path_in(&store),
@@ -47,10 +47,10 @@ pub fn serving(sandbox: &Sandbox, commands: impl FnOnce() + Send) {
 
 fn replan(PartSpec { kind, mut parameters }: PartSpec) -> PartSpec {
     let (kind, sizes): (&str, &[_]) = match &kind[..] {
-        FIRST_SIEVE => (SecondSieve::KIND, &[("piece", 500)]),
+        TODAYS_SIEVE => (LaterSieve::KIND, &[("piece", 500)]),
         "chomp/thin" => (&kind, &[("block", 20)]),
-        "chomp/grundy" => (&kind, &[("piece", 10)]),
-        "poset/values" => (&kind, &[("slab", 4), ("piece", 8)]),
+        "chomp/grundy@2" => (&kind, &[("piece", 10)]),
+        "poset/values@2" => (&kind, &[("slab", 4), ("piece", 8)]),
         "periods/sweep" => (&kind, &[("top", 101)]),
         "tournament/round-robin" => (&kind, &[("side", 4)]),
         _ => (&kind, &[]),
@@ -99,32 +99,32 @@ impl<S: Search> Search for Replanned<S> {
         sink: &mut RowSink<'_>,
     ) -> Result<(), SearchError> {
         match &results.parts_of(self)?[..] {
-            [second] if second.kind == SecondSieve::KIND => {
-                let first = [second.read::<SecondSieve>()?.as_first()];
-                self.0.rows(table, &AsFirstSieve { results, first, second: second.id() }, sink)
+            [later] if later.kind == LaterSieve::KIND => {
+                let todays = [later.read::<LaterSieve>()?.as_todays()];
+                self.0.rows(table, &AsTodaysSieve { results, todays, later: later.id() }, sink)
             }
             _ => self.0.rows(table, results, sink),
         }
     }
 }
 
-/// A new kind that shares the first sieve's kernel and JSON.
+/// A new kind that shares today's sieve's kernel and JSON.
 #[derive(Serialize, Deserialize)]
 #[serde(transparent)]
-struct SecondSieve(Box<RawValue>);
+struct LaterSieve(Box<RawValue>);
 
-impl SecondSieve {
-    fn as_first(&self) -> PartSpec {
-        PartSpec { kind: FIRST_SIEVE.into(), parameters: self.0.get().into() }
+impl LaterSieve {
+    fn as_todays(&self) -> PartSpec {
+        PartSpec { kind: TODAYS_SIEVE.into(), parameters: self.0.get().into() }
     }
 
     fn kernel(&self) -> Arc<dyn AnyPart> {
-        nimgrid_searches::registry().open_part(&self.as_first()).unwrap()
+        nimgrid_searches::registry().open_part(&self.as_todays()).unwrap()
     }
 }
 
-impl Part for SecondSieve {
-    const KIND: &str = "chomp/sieve@2";
+impl Part for LaterSieve {
+    const KIND: &str = "chomp/sieve@3";
     const VERSION: u32 = 1;
     type State = Bytes;
     type Summary = Bytes;
@@ -161,29 +161,29 @@ impl Part for SecondSieve {
     }
 }
 
-/// Shows the results of a second sieve as those of a first, to share its tables too.
-struct AsFirstSieve<'a> {
+/// Shows the results of the later sieve as those of today's, to share its tables too.
+struct AsTodaysSieve<'a> {
     results: &'a dyn Results,
-    first: [PartSpec; 1],
-    second: Id,
+    todays: [PartSpec; 1],
+    later: Id,
 }
 
-impl Results for AsFirstSieve<'_> {
+impl Results for AsTodaysSieve<'_> {
     fn finished_specs(&self, kind: &str) -> Result<Vec<PartSpec>, SearchError> {
         self.results.finished_specs(kind)
     }
 
     fn encoded_answer(&self, part: Id) -> Result<Option<Bytes>, SearchError> {
         let answer =
-            self.results.encoded_answer(self.second)?.filter(|_| part == self.first[0].id());
+            self.results.encoded_answer(self.later)?.filter(|_| part == self.todays[0].id());
         Ok(answer.map(|answer| postcard::from_bytes(&answer).unwrap()))
     }
 
     fn content(&self, block: BlockId) -> Result<Bytes, SearchError> {
-        self.results.content(BlockId { owner: self.second, ..block })
+        self.results.content(BlockId { owner: self.later, ..block })
     }
 
     fn recorded_parts(&self) -> Option<&[PartSpec]> {
-        Some(&self.first)
+        Some(&self.todays)
     }
 }

@@ -1,6 +1,8 @@
 //! The real binary, end to end.
 
 mod bad_input;
+mod blocks;
+mod board;
 mod browser;
 mod chomp;
 mod cluster;
@@ -21,6 +23,7 @@ mod plot;
 mod poset;
 mod python;
 mod query;
+mod s3;
 mod sandbox;
 mod security;
 mod tournament;

@@ -14,7 +14,8 @@ pub const TIMEOUT: Duration = Duration::from_secs(if cfg!(debug_assertions) { 30
 
 pub type Record = BTreeMap<String, String>;
 
-pub struct Sandbox(TempDir);
+/// A directory, and the variables that its commands get.
+pub struct Sandbox(TempDir, Vec<(&'static str, String)>);
 
 /// A process that is killed when it is dropped.
 pub struct Process {
@@ -32,7 +33,11 @@ pub struct Ended {
 
 impl Sandbox {
     pub fn new() -> Self {
-        Self(tempfile::tempdir().unwrap())
+        Self(tempfile::tempdir().unwrap(), Vec::new())
+    }
+
+    pub fn with_variables<const N: usize>(self, variables: [(&'static str, &str); N]) -> Self {
+        Self(self.0, variables.map(|(name, value)| (name, value.into())).into())
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
@@ -56,6 +61,16 @@ impl Sandbox {
         files
     }
 
+    /// The size of each file under a folder. One that is removed meanwhile is left out.
+    pub fn sizes(&self, folder: impl AsRef<Path>) -> Vec<(PathBuf, u64)> {
+        let entries = fs::read_dir(self.0.path().join(folder)).into_iter().flatten().flatten();
+        let sizes = |entry: fs::DirEntry| match entry.metadata() {
+            Ok(file) if file.is_file() => vec![(entry.path(), file.len())],
+            _ => self.sizes(entry.path()),
+        };
+        entries.flat_map(sizes).collect()
+    }
+
     /// `line` is what follows `nimgrid`, and may start with `NAME=value` words.
     pub fn command(&self, line: &str) -> Command {
         self.prepare(Command::new(env!("CARGO_BIN_EXE_nimgrid")), line)
@@ -64,11 +79,13 @@ impl Sandbox {
     pub fn prepare(&self, mut command: Command, line: &str) -> Command {
         command.current_dir(self.0.path()).stdin(Stdio::null()).env_remove("NIMGRID_STORE");
         command.env("XDG_CACHE_HOME", self.path("cache"));
+        for (name, _) in std::env::vars().filter(|(name, _)| name.starts_with("AWS_")) {
+            command.env_remove(name);
+        }
+        command.env_remove("NIMGRID_BLOCKS").env("NO_PROXY", "127.0.0.1").envs(self.1.clone());
         for word in shlex::split(line).unwrap() {
-            match word
-                .split_once('=')
-                .filter(|_| word.starts_with("NIMGRID_") || word.starts_with("LD_"))
-            {
+            let is_variable = ["NIMGRID_", "LD_", "AWS_"].iter().any(|start| word.starts_with(start));
+            match word.split_once('=').filter(|_| is_variable) {
                 Some((name, value)) => command.env(name, value),
                 None => command.arg(word),
             };

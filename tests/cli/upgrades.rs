@@ -72,7 +72,7 @@ fn a_store_is_whole_after_kills_while_it_is_first_opened() {
 }
 
 #[test]
-fn a_release_with_a_second_sieve_keeps_the_old_jobs_and_plans_new_ones_anew() {
+fn a_release_with_another_sieve_keeps_the_old_jobs_and_plans_new_ones_anew() {
     let sandbox = unpack(FIRST);
     later_release::serving(&sandbox, || {
         check_jobs(&sandbox);
@@ -94,14 +94,14 @@ fn a_release_with_a_second_sieve_keeps_the_old_jobs_and_plans_new_ones_anew() {
             assert_ne!(sandbox.digest(name), digest, "{name}");
             check_tables(&sandbox, name);
         }
-        assert_eq!(sandbox.status("sieve", "kernels"), "chomp/sieve@2 1");
+        assert_eq!(sandbox.status("sieve", "kernels"), "chomp/sieve@3 1");
     });
     // This release reads what was only cut otherwise, and lacks the new kind.
     for name in ["thin", "grundy", "divisors", "sweep", "tournament"] {
         check_tables(&sandbox, name);
     }
     assert_eq!(sandbox.rows("solve poset --divisors 30")[0]["source"], "store");
-    check_only_fault(&sandbox, "sieve", "this program has no kernel chomp/sieve@2");
+    check_only_fault(&sandbox, "sieve", "this program has no kernel chomp/sieve@3");
 }
 
 /// Checks that one job has failed, harms no other, and can be deleted.

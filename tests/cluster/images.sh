@@ -25,5 +25,6 @@ mapfile -t tools < <(which bash make strip readelf patchelf ldd tar cp sed grep 
 cp -L "${tools[@]}" "$root/usr/local/bin"
 ln -s /usr/local/bin/bash "$root/bin/bash"
 { libraries "$1" "${tools[@]}" || true; } | copy
+echo /etc/ssl/certs/ca-certificates.crt | copy
 strip -o "$root/compiled" "$1"
 import --change 'ENV NIMGRID_BINARY=/compiled' - "$2-build"

@@ -16,7 +16,7 @@ use tonic::Status;
 use crate::toy::Toy;
 
 pub struct Cluster {
-    directory: TempDir,
+    pub directory: TempDir,
     pub coordinator: Coordinator,
     pub connection: Connection,
 }

@@ -33,14 +33,15 @@ async fn inputs_and_blocks_past_the_message_limit_travel_between_workers() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
-async fn a_worker_short_of_memory_reads_its_blocks_from_the_memo() {
-    for name in ["apart", "beside"] {
+async fn a_worker_short_of_memory_reads_from_the_memo_unless_the_packs_are_beside_it() {
+    for (name, uses_memo) in [("apart", true), ("beside", false)] {
         let cluster = Cluster::start(Duration::from_secs(2)).await;
         let toy = Toy { stages: 5, units: 20, block_words: 5000, ..Toy::default() };
         let _worker = cluster.worker(name, 1000, registry());
         cluster.submit(&toy, &Inputs::default()).await;
         cluster.check(&toy, &Inputs::default()).await;
-        assert_eq!(cluster.bytes_fetched().await, [0]);
+        assert_eq!(cluster.bytes_fetched().await == [0], uses_memo);
+        assert_eq!(cluster.directory.path().join(name).exists(), uses_memo);
     }
 }
 

@@ -30,10 +30,12 @@ pub struct Workshop {
 
 impl Workshop {
     pub fn new(config: &Config, registry: Arc<Registry>) -> Self {
+        let memory = Budget::new(config.memory, config.threads);
+        let memo = Memo::new(config.memo.clone(), config.memo_bytes, memory.for_memo());
         Self {
             registry,
-            blocks: Blocks::new(Memo::new(config.memo.clone(), config.memo_bytes)),
-            memory: Budget::new(config.memory, config.threads),
+            blocks: Blocks::new(memo, config.is_beside_store),
+            memory,
             parts: Mutex::default(),
             draining: AtomicBool::new(false),
         }
@@ -44,13 +46,27 @@ impl Workshop {
         let mut parts = self.parts.lock();
         let part = match parts.get(&id) {
             Some((part, _)) => part.clone(),
-            None => self.registry.open_part(spec)?,
+            None => {
+                self.make_room(&mut parts);
+                self.registry.open_part(spec)?
+            }
         };
         parts.insert(id, (part.clone(), Instant::now()));
         Ok(part)
     }
 
-    pub fn close_idle_parts(&self) {
+    /// Closes the parts that have no lease, if their caches may be large.
+    fn make_room(&self, parts: &mut HashMap<Id, OpenPart>) {
+        let is_idle = |(part, _): &OpenPart| Arc::strong_count(part) == 1;
+        let needs = parts.values().filter(|p| is_idle(p)).map(|p| p.0.estimate().least_memory);
+        if needs.fold(0, u64::saturating_add) > self.memory.for_idle_parts() {
+            parts.retain(|_, part| !is_idle(part));
+        }
+    }
+
+    /// Lets go of what has not been used for a while.
+    pub fn tidy(&self) {
+        self.blocks.tidy();
         self.parts.lock().retain(|_, (part, used)| {
             if Arc::strong_count(part) > 1 {
                 *used = Instant::now();

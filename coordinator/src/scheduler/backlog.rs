@@ -26,13 +26,16 @@ pub enum Blame {
 
 impl Blame {
     pub fn reason(&self, worker: &str) -> String {
-        let reason = match self {
+        printable(&match self {
             Self::Lost(how) => format!("{worker} {how}"),
             Self::Failed(message) => format!("on {worker}: {message}"),
-        };
-        let printable = |c: char| if c.is_control() { ' ' } else { c };
-        reason.chars().take(REASON_CHARS).map(printable).collect()
+        })
     }
+}
+
+/// What a worker has said, made safe to show.
+pub fn printable(text: &str) -> String {
+    text.chars().take(REASON_CHARS).map(|c| if c.is_control() { ' ' } else { c }).collect()
 }
 
 impl PartRun {
@@ -59,16 +62,20 @@ impl PartRun {
         Some(unit..unit + 1)
     }
 
-    /// Takes up to `wanted` of the first free units. One with a checkpoint goes alone.
+    /// Takes up to `wanted` of the first free units.
     pub fn take(&mut self, wanted: u64) -> Option<Range<u64>> {
-        let Range { start, end } = self.free.first()?.clone();
+        Some(self.take_from(self.free.first()?.clone(), wanted))
+    }
+
+    /// Takes up to `wanted` from the start of some free units. One with a checkpoint goes alone.
+    pub fn take_from(&mut self, Range { start, end }: Range<u64>, wanted: u64) -> Range<u64> {
         let end = end.min(start.saturating_add(wanted.max(1)));
         let end = match self.checkpoints.range(start..end).next() {
             Some((&begun, _)) => begun.max(start + 1),
             None => end,
         };
         self.free.remove(start..end);
-        Some(start..end)
+        start..end
     }
 
     pub fn give_back(&mut self, units: Range<u64>) {

@@ -6,18 +6,34 @@ use std::time::Duration;
 use nimgrid_shared::Id;
 
 use super::leases::{Lease, Purpose};
-use super::{Epoch, Now, Scheduler, WorkerId};
+use super::workers::Worker;
+use super::{Epoch, Now, Scheduler, WorkerId, placement};
 
 /// A lease is slow once it has gone unreported for twice its time, and this.
 const SLACK: Duration = Duration::from_secs(1);
 
+/// Which units of a part with locality a thread may have.
+#[derive(Clone, Copy, PartialEq)]
+enum Reach {
+    Home,
+    Anywhere,
+}
+
 impl Scheduler {
     pub(super) fn grant_leases(&mut self, now: Now) {
         let active = self.jobs.values().filter(|job| job.is_active());
-        let mut parts =
-            active.flat_map(|job| &job.record.parts).filter_map(|id| self.parts.get(id));
-        if self.audits.is_empty() && !parts.any(|part| part.has_work(true)) {
+        let parts = active.flat_map(|job| &job.record.parts).filter_map(|id| self.parts.get(id));
+        let mut open = parts.filter(|part| part.has_work(true)).peekable();
+        if self.idle.is_empty() || self.audits.is_empty() && open.peek().is_none() {
             return;
+        }
+        // No unit is stolen from a worker that is waiting for it.
+        if self.audits.is_empty() && open.any(|part| part.rules.has_locality()) {
+            for id in std::mem::take(&mut self.idle) {
+                if self.grant(id, Reach::Home, now).is_none() {
+                    self.idle.push_back(id);
+                }
+            }
         }
         // Nothing is left for an ordinary worker with this much free memory, so nor for one with less.
         let mut starved = None;
@@ -26,7 +42,9 @@ impl Scheduler {
             let Some(worker) = self.workers.get(&id) else { continue };
             let (memory, is_ordinary) = (Some(worker.free_memory), worker.is_ordinary());
             let is_hopeless = memory <= starved || refused == Some(id);
-            if is_hopeless || self.grant_audit(id, now).or_else(|| self.grant(id, now)).is_none() {
+            let mut grant =
+                || self.grant_audit(id, now).or_else(|| self.grant(id, Reach::Anywhere, now));
+            if is_hopeless || grant().is_none() {
                 if is_ordinary && !is_hopeless && self.audits.is_empty() && !self.is_barred(id) {
                     starved = memory;
                 }
@@ -43,7 +61,7 @@ impl Scheduler {
 
     /// Jobs of the highest priority share the threads evenly: the one with the fewest leases goes
     /// next, and of those the one that has waited longest.
-    fn grant(&mut self, id: WorkerId, now: Now) -> Option<Epoch> {
+    fn grant(&mut self, id: WorkerId, reach: Reach, now: Now) -> Option<Epoch> {
         let worker = self.workers.get(&id)?;
         let is_open = |part: &&Id| {
             let part = self.parts.get(part);
@@ -57,18 +75,28 @@ impl Scheduler {
 
         // A worker has one suspect at a time, so that no other shares the blame for its crash.
         let suspect = if worker.has_suspect { None } else { part.take_suspect() };
-        let (units, purpose) = match suspect {
-            Some(units) => (units, Purpose::Suspect),
-            None => {
-                let pace = part.pace.get(&id).copied().unwrap_or_else(|| part.guessed_pace());
-                let by_time = (self.timing.lease.as_secs_f64() / pace) as u64;
-                // Leases shrink toward the end of a stage, so that all threads finish it together.
-                let by_share = part.free_units().div_ceil(2 * self.threads - 1);
-                (part.take(by_time.min(by_share))?, Purpose::Work)
+        let purpose = if suspect.is_some() { Purpose::Suspect } else { Purpose::Work };
+        let pace = part.pace.get(&id).copied().unwrap_or_else(|| part.guessed_pace());
+        let by_time = (self.timing.lease.as_secs_f64() / pace) as u64;
+        let (threads, mut ask_early) = (worker.shown.threads, false);
+        let units = match suspect {
+            Some(units) => units,
+            None if part.rules.has_locality() => {
+                if !part.homes.contains_key(&id) {
+                    let able = |(_, w): &(_, &Worker)| w.serves(&job.record.name) && w.could_take(part);
+                    part.homes = placement::homes(part, self.workers.iter().filter(able));
+                }
+                let home = part.homes.get(&id)?.clone();
+                let own = part.take_at(&home, threads, by_time);
+                // The next lease waits for this one's last unit, so that must be short.
+                ask_early = by_time >= 4 && part.free_at(&home) >= 2 * u64::from(threads);
+                own.or_else(|| (reach == Reach::Anywhere).then(|| part.steal(&home, threads, by_time))?)?
             }
+            // Leases shrink toward the end of a stage, so that all threads finish it together.
+            None => part.take(by_time.min(part.free_units().div_ceil(2 * self.threads - 1)))?,
         };
         let lease = Lease::new(id, job.record.name.clone(), part.id, units, now);
-        self.open_lease(Lease { purpose, ..lease })
+        self.open_lease(Lease { purpose, ask_early, ..lease })
     }
 
     /// Lets threads that have nothing else to do race the slow leases of other workers. No lease is

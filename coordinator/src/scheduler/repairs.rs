@@ -8,29 +8,38 @@ use nimgrid_shared::{Bytes, Id, Local, SearchError, Stage};
 
 use super::part::PartRun;
 use super::{JobError, NewPart, Scheduler};
-use crate::records::{PartRecord, SavedPart, Wish, Write};
+use crate::records::{Output, PartRecord, SavedPart, Wish, Write};
 
 /// All that a job's results rest on.
 pub struct Scope {
     pub job: String,
     pub inputs: Vec<Id>,
     /// Its finished parts, and the ones that they were built on.
-    pub parts: Vec<FinishedPart>,
-    pub unfinished: usize,
+    pub parts: Vec<CheckedPart>,
+    pub unfinished: Vec<CheckedPart>,
 }
 
 #[derive(Clone)]
-pub struct FinishedPart {
+pub struct CheckedPart {
     pub id: Id,
     pub record: PartRecord,
     pub rules: Arc<dyn AnyPart>,
+    /// What its partly done units have published.
+    pub begun: Vec<(u64, Output)>,
 }
 
-/// How a finished part goes back.
+impl From<&PartRun> for CheckedPart {
+    fn from(PartRun { id, record, rules, checkpoints, .. }: &PartRun) -> Self {
+        let begun = checkpoints.iter().map(|(&unit, saved)| (unit, saved.output.clone())).collect();
+        Self { id: *id, record: record.clone(), rules: rules.clone(), begun }
+    }
+}
+
+/// How a part goes back.
 pub struct Repair {
     pub part: Id,
-    /// The edition that was found wrong.
-    pub edition: u64,
+    /// The part as it was found wrong.
+    pub found: PartRecord,
     pub barred: Vec<String>,
     /// The record and stage to go back to, and what to discard. With none, it starts afresh.
     pub rewind: Option<(PartRecord, Stage<Bytes>, Vec<Write>)>,
@@ -41,15 +50,15 @@ impl Scheduler {
         let job = self.job(job)?;
         let job = job.readable().map(|_| &job.record)?;
         let finished = |id: &Id| self.parts.get(id).filter(|part| part.record.finished);
-        let own: Vec<&PartRun> = job.parts.iter().filter_map(finished).collect();
-        let (mut seen, mut parts) = (BTreeSet::new(), Vec::new());
-        for &part in &own {
-            let bases = std::iter::successors(Some(part), |p| finished(&p.record.built_on?));
-            for PartRun { id, record, rules, .. } in bases.take_while(|part| seen.insert(part.id)) {
-                parts.push(FinishedPart { id: *id, record: record.clone(), rules: rules.clone() });
+        let (mut seen, mut parts, mut unfinished) = (BTreeSet::new(), Vec::new(), Vec::new());
+        for part in job.parts.iter().filter_map(|id| self.parts.get(id)) {
+            if !part.record.finished {
+                unfinished.push(part.into());
+                continue;
             }
+            let bases = std::iter::successors(Some(part), |p| finished(&p.record.built_on?));
+            parts.extend(bases.take_while(|part| seen.insert(part.id)).map(CheckedPart::from));
         }
-        let unfinished = job.parts.len() - own.len();
         Ok(Scope { job: job.name.clone(), inputs: job.inputs.clone(), parts, unfinished })
     }
 
@@ -61,7 +70,7 @@ impl Scheduler {
         edition: u64,
     ) -> Result<(), SearchError> {
         let is_current = |repair: &Repair| {
-            self.parts.get(&repair.part).is_some_and(|p| p.record.edition == repair.edition)
+            self.parts.get(&repair.part).is_some_and(|p| p.record == repair.found)
         };
         if !repairs.iter().all(is_current) {
             return Err(SearchError::failed("the job changed meanwhile; verify it again"));

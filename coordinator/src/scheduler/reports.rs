@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
+use nimgrid_packs::addresses;
 use nimgrid_proto::v1::{self, report::Outcome};
-use nimgrid_shared::engine::{PackedBlock, show_error};
+use nimgrid_shared::engine::show_error;
 use nimgrid_shared::{BlockId, Id, SearchError};
 use xxhash_rust::xxh3::xxh3_128;
 
@@ -13,16 +14,14 @@ use super::part::Ending;
 use super::{Epoch, Now, Scheduler, WorkerId};
 use crate::records::{CheckpointRecord, CommitRecord, KeptSummary, Write};
 
-/// The blocks that come with a report, by key.
-pub type Upload = Vec<(u64, PackedBlock)>;
-
 impl Scheduler {
-    pub fn on_report(&mut self, from: WorkerId, report: v1::Report, blocks: Upload, now: Now) {
+    pub fn on_report(&mut self, from: WorkerId, report: v1::Report, now: Now) {
         let epoch = Epoch(report.epoch);
         self.effects.receipts.push(from);
-        self.heard_from(from, now);
+        self.effects.is_urgent |= self.heard_from(from, now).is_some_and(|w| w.is_leaving);
         let Some(lease) = self.leases.get_mut(&epoch).filter(|lease| lease.worker == from) else {
-            return;
+            // Its part may have been swept for the last time before these packs were written.
+            return self.effects.writes.extend(Id::from_bytes(&report.part).map(Write::Orphans));
         };
         (lease.reported, lease.moved) = (now, now);
         let (part, twin) = (lease.part, lease.twin());
@@ -35,7 +34,7 @@ impl Scheduler {
             (Some(outcome), Purpose::Audit(_)) => self.on_audited(epoch, outcome),
             (Some(outcome), _) => {
                 twin.into_iter().for_each(|twin| self.revoke(twin, None));
-                match self.count(epoch, outcome, &report, blocks) {
+                match self.count(epoch, outcome, &report) {
                     Ok(Ending::Continues) => {
                         if report.release || self.leases[&epoch].units.is_empty() {
                             self.end_lease(epoch, None);
@@ -57,7 +56,6 @@ impl Scheduler {
         epoch: Epoch,
         outcome: &Outcome,
         report: &v1::Report,
-        blocks: Upload,
     ) -> Result<Ending, SearchError> {
         let not_held = || SearchError::failed("it reported units that it does not hold");
         let lease = self.leases.get_mut(&epoch).ok_or_else(not_held)?;
@@ -71,9 +69,12 @@ impl Scheduler {
         let mut output = begun.map(|saved| saved.output.clone()).unwrap_or_default();
         output.shares.retain(|&number| number != share.number);
         output.shares.push(share.number);
-        for (key, block) in &blocks {
-            output.blocks.push(*key);
-            output.blocks_digest = output.blocks_digest.wrapping_add(block.digest(*key));
+        let term = self.term;
+        let blocks = report.packs.iter().flat_map(|pack| addresses(term, epoch.0, pack));
+        let blocks: Vec<_> = blocks.collect();
+        for &(key, _, digest) in &blocks {
+            output.blocks.push(key);
+            output.blocks_digest = output.blocks_digest.wrapping_add(digest);
         }
 
         let ending = match outcome {
@@ -112,7 +113,7 @@ impl Scheduler {
         worker.has_suspect &= !matches!(lease.purpose, Purpose::Suspect);
         lease.purpose = Purpose::Work;
         let owner = part.id;
-        writes.extend(blocks.into_iter().map(|(key, b)| Write::Block(BlockId { owner, key }, b)));
+        writes.extend(blocks.iter().map(|&(key, at, _)| Write::Address(BlockId { owner, key }, at)));
         part.keep_share(lease.worker, share, writes);
         part.record.cpu_micros += u128::from(report.cpu_micros);
         worker.shown.cpu_seconds += report.cpu_micros as f64 / 1e6;
@@ -126,6 +127,9 @@ impl Scheduler {
             lease.units = 0..0;
         }
         self.revoke_leases(|lease| lease.part == part);
-        self.effects.jobs_changed |= self.parts.get(&part).is_some_and(|p| p.record.finished);
+        if let Some(record) = self.parts.get(&part).map(|p| &p.record).filter(|r| r.finished) {
+            self.effects.jobs_changed = true;
+            self.effects.writes.extend((record.blocks_digest != 0).then_some(Write::Orphans(part)));
+        }
     }
 }

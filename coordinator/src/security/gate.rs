@@ -47,7 +47,7 @@ impl Interceptor for Gate {
             return Err(Status::permission_denied(message));
         }
         // A run's own threads fetch blocks with the admin credential.
-        let class = if method == FETCH && role == Role::Admin { Role::Worker } else { role };
+        let class = if FETCHES.contains(&method) && role == Role::Admin { Role::Worker } else { role };
         if !self.allowances[class as usize].lock().is_ok_and(|mut a| a.spend(Instant::now())) {
             let message = format!("over {} {word} calls a second", calls_a_second(class));
             return Err(Status::resource_exhausted(message));
@@ -57,7 +57,7 @@ impl Interceptor for Gate {
     }
 }
 
-const FETCH: &str = "/nimgrid.v1.Parts/FetchBlocks";
+const FETCHES: [&str; 2] = ["/nimgrid.v1.Parts/FetchBlocks", "/nimgrid.v1.Parts/LocateBlocks"];
 
 /// A method that is not named here is the admin's alone.
 fn allows(role: Role, method: &str) -> bool {
@@ -65,7 +65,7 @@ fn allows(role: Role, method: &str) -> bool {
     match (role, service.strip_prefix("nimgrid.v1.")) {
         (Role::Admin, _) => true,
         (_, None) => service.starts_with("grpc.health.") || service.starts_with("grpc.reflection."),
-        (Role::Worker, Some(service)) => service == "Work" || method == FETCH,
+        (Role::Worker, Some(service)) => service == "Work" || FETCHES.contains(&method),
         (Role::Reader, Some("Jobs")) => {
             ["ListJobs", "GetJob", "WatchJob", "ReadTable", "ListWorkers"].contains(&call)
         }

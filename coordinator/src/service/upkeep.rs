@@ -11,7 +11,7 @@ use tonic::{Request, Response, Status};
 use tracing::info;
 
 use super::{Reply, Service, Stream};
-use crate::store::{DATABASE, FORMAT_FILE};
+use crate::store::{DATABASE, FORMAT_FILE, OWN_FOLDER, StoreError};
 use crate::verify::{self, MOST_SAMPLED};
 
 const PIECE_BYTES: u64 = 1 << 20;
@@ -32,19 +32,28 @@ impl Upkeep for Service {
         }
         let job = request.job.clone();
         let scope = self.scheduler.ask(move |scheduler, _| scheduler.scope_of(&job)).await??;
-        let scheduler = self.scheduler.clone();
+        let (scheduler, sweeper) = (self.scheduler.clone(), self.sweeper.clone());
         Ok(Response::new(self.stream(move |store, send| {
             let tell = |kind| send(v1::VerifyJobResponse { kind: Some(kind) });
-            verify::verify(&request, &scope, store, &scheduler, &tell)
+            verify::verify(&request, &scope, store, &scheduler, &tell)?;
+            sweeper.sweep(scope.parts.iter().chain(&scope.unfinished).map(|part| part.id).collect())
         })))
     }
 
     async fn copy_store(&self, _: Request<v1::CopyStoreRequest>) -> Reply<Self::CopyStoreStream> {
         Ok(Response::new(self.stream(|store, send| {
-            let frozen = store.freeze()?;
+            let (frozen, packs) = store.freeze()?;
             for entry in fs::read_dir(frozen.path().join(DATABASE)).map_err(SearchError::failed)? {
                 let name = entry.map_err(SearchError::failed)?.file_name();
                 send_file(frozen.path(), format!("{DATABASE}/{}", name.display()), send)?;
+            }
+            // The copy gets no list of places, so it looks in its own folder.
+            for (part, pack) in packs {
+                let bytes = store.packs.read_whole(part, pack).map_err(StoreError::from)?;
+                let path = format!("{OWN_FOLDER}/{}", store.packs.name_of(part, pack));
+                for data in bytes.chunks(PIECE_BYTES as usize) {
+                    send(v1::FilePiece { path: path.clone(), data: bytes.slice_ref(data) })?;
+                }
             }
             send_file(store.path(), FORMAT_FILE.into(), send)
         })))

@@ -1,12 +1,17 @@
 //! How records lie in an ordered map of bytes: RocksDB, or the simulation's stand-in.
 
+use std::collections::BTreeSet;
+
+use nimgrid_packs::{Address, PackError, PackName};
 use nimgrid_shared::engine::PackedBlock;
-use nimgrid_shared::{BlockId, Bytes, Id, Stage};
+use nimgrid_shared::{BlockId, Bytes, Id, SearchError, Stage};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::{StoreError, keys};
-use crate::records::{CommitRecord, PartRecord, SavedPart, ShareRecord, Snapshot, Write};
+use crate::records::{CommitRecord, Litter, PartRecord, SavedPart, ShareRecord, Snapshot, Write};
+
+const READ_TOGETHER: usize = 8;
 
 /// Changes to the map.
 pub trait Batch {
@@ -40,22 +45,31 @@ pub trait Batch {
             Write::Share(part, share) => {
                 self.put_record(keys::share(*part, share.number), share)?
             }
-            Write::Block(id, block) => self.put(keys::block(*id), block.bytes()),
+            Write::Input(id, block) => self.put(keys::block(BlockId::of_input(*id)), block.bytes()),
+            Write::Address(id, address) => self.put_record(keys::address(*id), address)?,
+            Write::Orphans(part) => self.put(keys::litter(*part, Litter::Orphans), &[]),
+            Write::DeleteBlock(id) => {
+                self.delete(keys::block(*id));
+                self.delete(keys::address(*id));
+            }
             Write::DeleteCommit(part, commit) => {
                 self.delete(keys::commit(*part, commit.stage, commit.units.start));
                 for &key in &commit.output.blocks {
-                    self.delete(keys::block(BlockId { owner: *part, key }));
+                    self.add(&Write::DeleteBlock(BlockId { owner: *part, key }))?;
                 }
             }
             Write::DeleteShare(part, number) => self.delete(keys::share(*part, *number)),
             Write::Rewind(part, stage) => {
                 self.delete(keys::answer(*part));
                 self.delete_range(keys::stage(*part, stage + 1), keys::stage(*part, u64::MAX));
+                self.delete_range(keys::checkpoints(*part), keys::checkpoint(*part, u64::MAX));
+                self.add(&Write::Orphans(*part))?;
             }
             Write::Release(owner) => {
                 let (from, to) = keys::all_data(*owner);
                 self.delete_range(from, to);
                 self.delete(keys::part(*owner));
+                self.put(keys::litter(*owner, Litter::Released), &[]);
             }
         }
         Ok(())
@@ -129,7 +143,66 @@ pub trait Records {
         Ok(self.get(&keys::answer(part))?.map(Bytes::from))
     }
 
-    fn block(&self, id: BlockId) -> Result<Option<PackedBlock>, StoreError> {
+    fn has_part(&self, part: Id) -> Result<bool, StoreError> {
+        Ok(self.get(&keys::part(part))?.is_some())
+    }
+
+    fn address(&self, id: BlockId) -> Result<Option<Address>, StoreError> {
+        Ok(self.get(&keys::address(id))?.map(|bytes| postcard::from_bytes(&bytes)).transpose()?)
+    }
+
+    /// The packs that the addresses of a part name.
+    fn packs_of(&self, part: Id) -> Result<BTreeSet<PackName>, StoreError> {
+        let mut packs = BTreeSet::new();
+        for address in self.scan::<Address>(keys::addresses(part)) {
+            packs.insert(address?.pack);
+        }
+        Ok(packs)
+    }
+
+    /// The parts that are to be swept.
+    fn litter(&self) -> Result<Vec<(Id, Litter)>, StoreError> {
+        let mark = |entry: Entry| Ok(keys::read_litter(&entry?.0));
+        self.entries(keys::LITTER.into()).map(mark).filter_map(Result::transpose).collect()
+    }
+
+    fn terms(&self) -> Result<BTreeSet<u64>, StoreError> {
+        let term = |entry: Entry| Ok(keys::last_number(&entry?.0).unwrap_or_default());
+        self.entries(keys::TERMS.into()).map(term).collect()
+    }
+}
+
+/// Reading blocks, wherever they lie.
+pub trait BlockReader: Records {
+    fn read_packs(&self, part: Id, addresses: &[Address]) -> Vec<Result<PackedBlock, PackError>>;
+
+    /// The blocks in the order asked. It reads a few at a time.
+    fn blocks(
+        &self,
+        owner: Id,
+        keys: &[u64],
+    ) -> impl Iterator<Item = Result<PackedBlock, SearchError>> {
+        keys.chunks(READ_TOGETHER).flat_map(move |keys| {
+            let ids = keys.iter().map(move |&key| BlockId { owner, key });
+            let addresses: Vec<_> = ids.clone().map(|id| self.address(id)).collect();
+            let known: Vec<Address> = addresses.iter().flatten().flatten().copied().collect();
+            let mut read = self.read_packs(owner, &known).into_iter();
+            ids.zip(addresses).map(move |(id, address)| {
+                let block = match address? {
+                    Some(_) => read.next().transpose().map_err(StoreError::from),
+                    None => self.block_in_database(id),
+                };
+                block?.ok_or(SearchError::MissingBlock(id))
+            })
+        })
+    }
+
+    fn unpacked(&self, id: BlockId) -> Result<Bytes, SearchError> {
+        let block = self.blocks(id.owner, &[id.key]).next().transpose()?;
+        block.ok_or(SearchError::MissingBlock(id))?.unpack().map_err(SearchError::damaged)
+    }
+
+    fn block_in_database(&self, id: BlockId) -> Result<Option<PackedBlock>, StoreError> {
         let damaged = |_| StoreError::Damaged(format!("block {id} fails its checksum"));
         let bytes = self.get_unchecked(&keys::block(id))?;
         bytes.map(|bytes| PackedBlock::check(bytes.into()).map_err(damaged)).transpose()

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Batch, Records, StoreError, keys};
 
-/// The step from one format to the next.
+/// A step from one format to the next.
 struct Migration {
     /// The entries that change.
     prefix: &'static [u8],
@@ -20,7 +20,8 @@ const MIGRATIONS: [Migration; 1] = [
     Migration { prefix: keys::PARTS, rewrite: |record| [record, &[0]].concat() },
 ];
 
-pub const FORMAT: u32 = MIGRATIONS.len() as u32 + 1;
+/// Format 3 only adds kinds of key, so it has no step.
+pub const FORMAT: u32 = 3;
 pub const BATCH_BYTES: usize = 4 << 20;
 
 /// How far a database has come. One of format 1 has no mark.

@@ -7,8 +7,8 @@ use nimgrid_proto::v1::{self, verify_job_response::Kind};
 use nimgrid_shared::{Id, SearchError};
 
 use super::Tell;
-use crate::records::CommitRecord;
-use crate::scheduler::FinishedPart;
+use crate::records::{CommitRecord, Output};
+use crate::scheduler::CheckedPart;
 
 /// Further faults of one check are counted, but not described unless they name another worker.
 const FAULTS_TOLD: u64 = 20;
@@ -31,8 +31,8 @@ impl Check {
 pub enum Doubt<'a> {
     /// All that these workers did.
     Workers(Vec<String>),
-    /// One commit, through no fault of its worker.
-    Commit(&'a CommitRecord),
+    /// What some units published, through no fault of their worker.
+    Output(&'a Output),
     /// The whole part.
     Part,
     /// The whole part, unless another fault shows where.
@@ -80,7 +80,7 @@ impl<'a> Findings<'a> {
     pub fn fault(
         &mut self,
         check: &mut Check,
-        part: &FinishedPart,
+        part: &CheckedPart,
         what: &str,
         doubt: Doubt,
     ) -> Result<(), SearchError> {
@@ -88,7 +88,7 @@ impl<'a> Findings<'a> {
         let mut workers = Vec::new();
         match doubt {
             Doubt::Workers(names) => workers = names,
-            Doubt::Commit(commit) => doubts.shares.extend(commit.output.shares.last()),
+            Doubt::Output(output) => doubts.shares.extend(output.shares.last()),
             Doubt::Part => doubts.is_whole = true,
             Doubt::Unlocated => doubts.is_unlocated = true,
         }

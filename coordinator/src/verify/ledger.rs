@@ -1,23 +1,24 @@
 //! Checking that what is stored adds up, without solving anything.
 
 use nimgrid_shared::engine::show_error;
-use nimgrid_shared::{BlockId, Bytes, Id, Plan, Results, SearchError};
+use nimgrid_shared::{BlockId, Bytes, Id, Plan, SearchError};
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::findings::{Check, Doubt, Findings, place};
-use crate::records::CommitRecord;
-use crate::scheduler::{FinishedPart, Scope};
-use crate::store::Records;
+use super::unless_outage;
+use crate::records::Output;
+use crate::scheduler::{CheckedPart, Scope};
+use crate::store::{BlockReader, Records};
 
 pub fn check(
     scope: &Scope,
-    store: &(impl Records + Results),
+    store: &impl BlockReader,
     findings: &mut Findings,
 ) -> Result<(), SearchError> {
     let [mut units, mut blocks, mut merges] = ["units", "blocks", "merges"].map(Check::new);
     for &input in &scope.inputs {
         blocks.checked += 1;
-        let content = store.content(BlockId::of_input(input));
+        let content = store.unpacked(BlockId::of_input(input));
         if !content.is_ok_and(|content| Id::of_input(&content) == input) {
             let message = format!(
                 "the input {input} is damaged; submit the job under another --name to restore it"
@@ -30,18 +31,7 @@ pub fn check(
             Ok(count) => units.checked = units.checked.saturating_add(count),
             Err(error) => findings.fault(&mut units, part, &show_error(&error), Doubt::Part)?,
         }
-        let mut sum = 0_u128;
-        // A commit that cannot be read has just been reported.
-        for commit in store.commits(part.id).map_while(Result::ok) {
-            findings.keep_alive()?;
-            blocks.checked += commit.output.blocks.len() as u64;
-            sum = sum.wrapping_add(commit.output.blocks_digest);
-            if let Err(error) = check_blocks(part.id, &commit, store) {
-                let what = format!("{}: {}", place(&commit), show_error(&error));
-                findings.fault(&mut blocks, part, &what, Doubt::Commit(&commit))?;
-            }
-        }
-        if sum != part.record.blocks_digest {
+        if check_outputs(part, store, &mut blocks, findings)? != part.record.blocks_digest {
             let what = "its blocks do not add up to its digest";
             findings.fault(&mut blocks, part, what, Doubt::Part)?;
         }
@@ -50,7 +40,10 @@ pub fn check(
             findings.fault(&mut merges, part, &show_error(&error), Doubt::Part)?;
         }
     }
-    let (parts, rest) = (scope.parts.len(), scope.unfinished);
+    for part in &scope.unfinished {
+        check_outputs(part, store, &mut blocks, findings)?;
+    }
+    let (parts, rest) = (scope.parts.len(), scope.unfinished.len());
     let s = if parts == 1 { "" } else { "s" };
     let rest = if rest > 0 { format!("; {rest} more are unfinished") } else { String::new() };
     findings.close(units, format!("each unit counts exactly once, in {parts} part{s}{rest}"))?;
@@ -59,7 +52,7 @@ pub fn check(
 }
 
 /// How many units were counted, provided that none is missing or counted twice.
-fn covered_units(part: &FinishedPart, store: &impl Records) -> Result<u64, SearchError> {
+fn covered_units(part: &CheckedPart, store: &impl Records) -> Result<u64, SearchError> {
     let mut commits = store.commits(part.id).peekable();
     let mut total = 0_u64;
     for number in 0..part.record.stage {
@@ -83,19 +76,44 @@ fn covered_units(part: &FinishedPart, store: &impl Records) -> Result<u64, Searc
     Ok(total)
 }
 
-fn check_blocks(owner: Id, commit: &CommitRecord, store: &impl Records) -> Result<(), SearchError> {
+/// Checks the blocks of a part's commits and checkpoints, and returns the digest of the former.
+fn check_outputs(
+    part: &CheckedPart,
+    store: &impl BlockReader,
+    check: &mut Check,
+    findings: &mut Findings,
+) -> Result<u128, SearchError> {
+    let mut check_output = |place: String, output: &Output| {
+        findings.keep_alive()?;
+        check.checked += output.blocks.len() as u64;
+        let Err(error) = check_blocks(part.id, output, store) else { return Ok(()) };
+        let what = format!("{place}: {}", show_error(&unless_outage(error)?));
+        findings.fault(check, part, &what, Doubt::Output(output))
+    };
     let mut sum = 0_u128;
-    for &key in &commit.output.blocks {
-        let id = BlockId { owner, key };
-        let block = store.block(id)?.ok_or(SearchError::MissingBlock(id))?;
+    // A commit that cannot be read is reported with the units.
+    for commit in store.commits(part.id).map_while(Result::ok) {
+        sum = sum.wrapping_add(commit.output.blocks_digest);
+        check_output(place(&commit), &commit.output)?;
+    }
+    for (unit, output) in &part.begun {
+        check_output(format!("unit {unit} of stage {}", part.record.stage), output)?;
+    }
+    Ok(sum)
+}
+
+fn check_blocks(owner: Id, output: &Output, store: &impl BlockReader) -> Result<(), SearchError> {
+    let mut sum = 0_u128;
+    for (block, &key) in store.blocks(owner, &output.blocks).zip(&output.blocks) {
+        let block = block?;
         block.unpack().map_err(SearchError::damaged)?;
         sum = sum.wrapping_add(block.digest(key));
     }
-    let is_intact = sum == commit.output.blocks_digest;
+    let is_intact = sum == output.blocks_digest;
     is_intact.then_some(()).ok_or_else(|| SearchError::failed("a block is not the one published"))
 }
 
-fn check_merges(part: &FinishedPart, store: &impl Records) -> Result<(), SearchError> {
+fn check_merges(part: &CheckedPart, store: &impl Records) -> Result<(), SearchError> {
     let answer = store.stored_answer(part.id)?;
     let answer = answer.filter(|answer| xxh3_128(answer) == part.record.answer_digest);
     let answer = answer.ok_or_else(|| SearchError::failed("its answer is lost or altered"))?;

@@ -16,9 +16,10 @@ use tokio::runtime;
 use self::findings::{Check, Doubt, Findings};
 use self::sample::Auditor;
 use crate::driver::Handle;
-use crate::scheduler::{FinishedPart, Scope};
+use crate::records::Wish;
+use crate::scheduler::{CheckedPart, Scheduler, Scope};
 use crate::security::random;
-use crate::store::{Records, Store};
+use crate::store::{Records, Store, pack_error};
 
 pub const MOST_SAMPLED: u64 = 1_000_000;
 
@@ -39,13 +40,43 @@ pub fn verify(
     auditor.recompute(scope, request.sample, request.seed, &contradicted, findings)?;
 
     if request.repair && findings.has_faults() {
-        let (repairs, discarded) = repair::plan(scope, store, findings)?;
-        let (job, edition) = (scope.job.clone(), random().map_err(SearchError::failed)?);
-        let repaired = scheduler.ask(move |s, _| s.on_repair(&job, repairs, edition));
-        runtime::Handle::current().block_on(repaired).map_err(SearchError::failed)??;
-        tell(Kind::Discarded(discarded))?;
+        tell(Kind::Discarded(take_back(&scope.job, store, scheduler, findings)?))?;
     }
     Ok(())
+}
+
+/// Discards what is in doubt, resumes the job, and returns how many units it discarded.
+fn take_back(
+    job: &str,
+    store: &Store,
+    scheduler: &Handle,
+    findings: &Findings,
+) -> Result<u64, SearchError> {
+    // The job stands still while the repair is planned.
+    let wish = |wish: Wish| {
+        let job = job.to_owned();
+        let scope = ask(scheduler, move |s| s.on_wish(&job, wish).and_then(|_| s.scope_of(&job)));
+        scope?.map_err(SearchError::bad_input)
+    };
+    let repaired = repair::plan(&wish(Wish::Pause)?, store, findings).and_then(|(repairs, units)| {
+        let (job, edition) = (job.to_owned(), random().map_err(SearchError::failed)?);
+        ask(scheduler, move |s| s.on_repair(&job, repairs, edition))?.map(|()| units)
+    });
+    repaired.inspect_err(|_| _ = wish(Wish::Run))
+}
+
+fn ask<T: Send + 'static>(
+    scheduler: &Handle,
+    question: impl FnOnce(&mut Scheduler) -> T + Send + 'static,
+) -> Result<T, SearchError> {
+    let answer = scheduler.ask(|scheduler, _| question(scheduler));
+    runtime::Handle::current().block_on(answer).map_err(SearchError::failed)
+}
+
+/// Ends the verification at a block store that fails as a whole. That says nothing of the results, and
+/// a repair must not discard them for it.
+fn unless_outage(error: SearchError) -> Result<SearchError, SearchError> {
+    if pack_error(&error).is_some_and(|error| !error.is_loss()) { Err(error) } else { Ok(error) }
 }
 
 /// Returns the parts whose answers the plain rules contradict.
@@ -53,7 +84,7 @@ fn replay<'a>(
     scope: &'a Scope,
     store: &Store,
     findings: &mut Findings,
-) -> Result<Vec<&'a FinishedPart>, SearchError> {
+) -> Result<Vec<&'a CheckedPart>, SearchError> {
     let mut check = Check::new("rules");
     let (mut kinds, mut contradicted) = (Vec::<(&str, u64, u64)>::new(), Vec::new());
     for part in &scope.parts {
@@ -72,7 +103,9 @@ fn replay<'a>(
             }
             // A damaged block has been reported, and a repair will redo only what it must.
             Err(_) if findings.is_doubted(part.id) => Vec::new(),
-            Err(error) => vec![format!("its results cannot be read: {}", show_error(&error))],
+            Err(error) => {
+                vec![format!("its results cannot be read: {}", show_error(&unless_outage(error)?))]
+            }
         };
         contradicted.extend((!faults.is_empty()).then_some(part));
         for fault in faults {

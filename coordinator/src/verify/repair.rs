@@ -2,12 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use nimgrid_shared::{Bytes, SearchError, Stage};
+use nimgrid_shared::{BlockId, Bytes, SearchError, Stage};
 use rangemap::RangeSet;
 
 use super::findings::Findings;
 use crate::records::{PartRecord, ShareRecord, Write};
-use crate::scheduler::{FinishedPart, Repair, Scope};
+use crate::scheduler::{CheckedPart, Repair, Scope};
 use crate::store::Records;
 
 /// The repairs, and how many units they discard.
@@ -17,7 +17,7 @@ pub fn plan(
     findings: &Findings,
 ) -> Result<(Vec<Repair>, u64), SearchError> {
     let (mut repairs, mut discarded) = (Vec::new(), 0_u64);
-    for part in &scope.parts {
+    for part in scope.parts.iter().chain(&scope.unfinished) {
         let shares: Vec<ShareRecord> = store.shares(part.id).map_while(Result::ok).collect();
         let doubts = findings.parts.get(&part.id);
         let guilty = shares.iter().filter(|share| findings.workers.contains(&share.worker));
@@ -33,14 +33,14 @@ pub fn plan(
         discarded =
             shares.iter().filter(is_lost).fold(discarded, |sum, s| sum.saturating_add(s.units));
         let barred = findings.workers.iter().cloned().collect();
-        repairs.push(Repair { part: part.id, edition: part.record.edition, barred, rewind });
+        repairs.push(Repair { part: part.id, found: part.record.clone(), barred, rewind });
     }
     Ok((repairs, discarded))
 }
 
 /// Goes back to the first stage with a `doomed` share, and adds those that fall with them.
 fn rewind(
-    part: &FinishedPart,
+    part: &CheckedPart,
     shares: &[ShareRecord],
     doomed: &mut BTreeSet<u64>,
     store: &impl Records,
@@ -60,12 +60,15 @@ fn rewind(
         stage: number,
         done: RangeSet::new(),
         summary: Bytes::new(),
+        set_aside: Vec::new(),
         find: None,
         cpu_micros: 0,
         blocks_digest: 0,
         finished: false,
         ..part.record.clone()
     };
+    let begun = part.begun.iter().flat_map(|(_, output)| &output.blocks);
+    discards.extend(begun.map(|&key| Write::DeleteBlock(BlockId { owner: part.id, key })));
     for share in shares {
         if share.stage > number || doomed.contains(&share.number) {
             doomed.insert(share.number);

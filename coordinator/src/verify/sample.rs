@@ -10,7 +10,7 @@ use xxhash_rust::xxh3::{xxh3_64_with_seed, xxh3_128};
 use super::findings::{Check, Doubt, Findings, NEWS_EVERY, place};
 use crate::driver::Handle;
 use crate::records::{CommitRecord, KeptSummary};
-use crate::scheduler::{Audit, FinishedPart, Recomputed, Scope, Verdict};
+use crate::scheduler::{Audit, CheckedPart, Recomputed, Scope, Verdict};
 use crate::security::random;
 use crate::store::{Records, Store};
 
@@ -22,7 +22,7 @@ type Key = (Id, u64, u64);
 
 /// An audit that is under way.
 struct Asked<'a> {
-    part: &'a FinishedPart,
+    part: &'a CheckedPart,
     commit: CommitRecord,
     state: Bytes,
     authors: Vec<String>,
@@ -76,7 +76,7 @@ impl<'a> Auditor<'a> {
         scope: &'a Scope,
         size: Option<u64>,
         seed: u64,
-        contradicted: &[&'a FinishedPart],
+        contradicted: &[&'a CheckedPart],
         findings: &mut Findings,
     ) -> Result<(), SearchError> {
         let (chosen, total) = choose(scope, self.store, size.unwrap_or(0), seed);
@@ -101,7 +101,7 @@ impl<'a> Auditor<'a> {
 
     fn audit_part(
         &mut self,
-        part: &'a FinishedPart,
+        part: &'a CheckedPart,
         findings: &mut Findings,
         is_wanted: impl Fn(&Self, &Key) -> bool,
     ) -> Result<(), SearchError> {

@@ -102,7 +102,7 @@ proptest! {
         piece in proptest::option::of(1..300_u64),
         patience in 0..5_u32,
     ) {
-        let method = Method::Grundy(LayeredTable(Grundy { board, piece }));
+        let method = Method::Grundy(LayeredTable::new(Grundy { board, piece }));
         check(&method, &solved(&method, Local::unruly(patience)));
     }
 
@@ -111,8 +111,8 @@ proptest! {
         let board = Board { rows: 4, cols: 9 };
         for method in [
             Method::Thin(Thin { board, block: 20 }),
-            Method::Sieve(LayeredTable(Sieve { board, piece: 100 })),
-            Method::Grundy(LayeredTable(Grundy { board, piece: Some(100) })),
+            Method::Sieve(LayeredTable::new(Sieve { board, piece: 100 })),
+            Method::Grundy(LayeredTable::new(Grundy { board, piece: Some(100) })),
         ] {
             let local = solved(&method, Local::default());
             let results = Forged(&local, |_, block: &mut Vec<u8>| spoil(block, place, byte));
@@ -131,20 +131,20 @@ fn the_methods_agree_beyond_the_reach_of_the_rules() {
     let all_kept = |method: Method| kept(&method, &solved(&method, Local::unruly(3))).unwrap();
     for (rows, cols) in [(2, 700), (3, 600), (4, 140), (5, 70), (6, 30)] {
         let board = Board { rows, cols };
-        let sieved = all_kept(Method::Sieve(LayeredTable(Sieve { board, piece: 200_000 })));
+        let sieved = all_kept(Method::Sieve(LayeredTable::new(Sieve { board, piece: 200_000 })));
         assert!(all_kept(Method::Thin(Thin { board, block: 2000 })) == sieved, "{board}");
     }
     let board = Board { rows: 3, cols: 130 };
-    let values = all_kept(Method::Grundy(LayeredTable(Grundy { board, piece: None })));
+    let values = all_kept(Method::Grundy(LayeredTable::new(Grundy { board, piece: None })));
     assert!(values.iter().any(|(_, verdict)| verdict.grundy > Some(255)));
-    assert!(all_kept(Method::Grundy(LayeredTable(Grundy { board, piece: Some(3000) }))) == values);
+    assert!(all_kept(Method::Grundy(LayeredTable::new(Grundy { board, piece: Some(3000) }))) == values);
 }
 
 #[test]
 fn long_rows_have_values_above_255() {
     for piece in [None, Some(7)] {
         let method =
-            Method::Grundy(LayeredTable(Grundy { board: Board { rows: 1, cols: 600 }, piece }));
+            Method::Grundy(LayeredTable::new(Grundy { board: Board { rows: 1, cols: 600 }, piece }));
         check(&method, &solved(&method, Local::default()));
     }
 }
@@ -156,12 +156,12 @@ fn parts_with_impossible_fields_are_refused() {
         Method::Thin(Thin::new(board)),
         Method::Thin(Thin::new(tall)),
         Method::Thin(Thin { board: tall.lying(), block: 0 }),
-        Method::Sieve(LayeredTable(Sieve { board, piece: 0 })),
-        Method::Sieve(LayeredTable(Sieve { board, piece: 1 })),
-        Method::Sieve(LayeredTable(Sieve { board, piece: u64::MAX })),
-        Method::Grundy(LayeredTable(Grundy { board, piece: None })),
-        Method::Grundy(LayeredTable(Grundy { board, piece: Some(0) })),
-        Method::Grundy(LayeredTable(Grundy::new(Board { rows: 0, cols: 3 }))),
+        Method::Sieve(LayeredTable::new(Sieve { board, piece: 0 })),
+        Method::Sieve(LayeredTable::new(Sieve { board, piece: 1 })),
+        Method::Sieve(LayeredTable::new(Sieve { board, piece: u64::MAX })),
+        Method::Grundy(LayeredTable::new(Grundy { board, piece: None })),
+        Method::Grundy(LayeredTable::new(Grundy { board, piece: Some(0) })),
+        Method::Grundy(LayeredTable::new(Grundy::new(Board { rows: 0, cols: 3 }))),
     ] {
         assert!(matches!(method.estimate(), Err(SearchError::BadInput(_))), "{method:?}");
     }

@@ -19,6 +19,10 @@ impl<T> Default for Cached<T> {
 }
 
 impl<T> Cached<T> {
+    pub fn if_made(&self) -> Option<&T> {
+        self.value.get()
+    }
+
     /// The value, once the first thread to come has made it. That can take minutes, so the others
     /// show that they are not stuck.
     pub fn get(

@@ -95,7 +95,8 @@ impl Search for Poset {
     type Options = Options;
 
     fn register(registry: &mut Registry) {
-        registry.part_replayed_by(replay::values).game::<solve::Solve>();
+        registry.part_replayed_by(replay::values::<true>).part_replayed_by(replay::values::<false>);
+        registry.game::<solve::Solve>();
         // Games of two chains are Chomp's parts.
         crate::Chomp::register(registry);
     }

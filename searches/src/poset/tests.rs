@@ -10,7 +10,7 @@ use super::kernel::{Kernel, ranks_of};
 use super::parts::{Index, Method, Scoring, Values};
 use super::report::reader::{Reader, summary};
 use super::rules::{Elements, Order, Play, Shape};
-use crate::kit::layered::{LayeredTable, ValueBlock};
+use crate::kit::layered::{Layered, LayeredTable, ValueBlock};
 use crate::kit::simd::VectorPath;
 use crate::kit::testing::seeded;
 
@@ -29,14 +29,14 @@ fn posets(most: u32) -> impl Strategy<Value = Shape> {
 
 /// Solves a part out of order, and checks its findings and every value that it keeps.
 fn check_part(part: Values, play: Play) {
-    let part = &LayeredTable(part);
+    let part = &LayeredTable::new(part);
     let (order, index) = (part.shape.order().unwrap(), part.index().unwrap());
     let mut plain = order.plain_values(play);
     if part.scoring == Scoring::Outcomes {
         plain.values_mut().for_each(|value| *value = u32::from(*value > 0));
     }
     let mut local = Local::unruly(3);
-    let findings = local.solve(part).unwrap();
+    let findings = part.solve(&mut local).unwrap();
     assert!(index.layout.pieces.iter().all(|piece| piece.size <= part.piece as usize));
     let kept = part.look_up(&index, &local, plain.keys()).unwrap();
     for ((position, &value), kept) in plain.iter().zip(kept) {
@@ -154,8 +154,8 @@ fn values_over_a_byte_are_kept_whole() {
     let lower = (0..330).map(|x| Vec::from_iter((x != 0 && x != 300).then(|| x - 1)));
     let shape = Shape::Covers(lower.collect());
     check_paths(&shape);
-    let part = LayeredTable(Values { shape, scoring: Scoring::Normal, slab: 500, piece: 2000 });
-    assert_eq!(Local::default().solve(&part).unwrap().value, Some(300 ^ 30));
+    let part = LayeredTable::new(Values { shape, scoring: Scoring::Normal, slab: 500, piece: 2000 });
+    assert_eq!(part.solve(&mut Local::default()).unwrap().value, Some(300 ^ 30));
 }
 
 #[test]
@@ -172,5 +172,24 @@ fn sampled_sizes_are_near_the_true_ones() {
     for (lengths, size) in [(vec![2; 7], 2.414_682e12), (vec![8; 3], 5.055_160e21_f64)] {
         let log = sampled_log10(&Shape::Chains(lengths).order().unwrap());
         assert!((log - size.log10()).abs() < 0.5, "{log} for {size}");
+    }
+}
+
+#[test]
+fn tmp_dump() {
+    let shape = Shape::of_chains([5,5,5]);
+    for piece in [1u32<<20, 1<<19, 1<<18] {
+    let mut v = Values::new(shape.clone(), Scoring::Poisoned, 267227532);
+    v.piece = piece;
+    let t = std::time::Instant::now();
+    let layout = v.lay_out().unwrap();
+    eprintln!("layout {:?}", t.elapsed());
+    let mut out = String::new();
+    for (s, r) in layout.1.layout.stages.iter().enumerate() { for n in r.clone() {
+        let p = &layout.1.layout.pieces[n];
+        out += &format!("[{s},{},{},{:?}]\n", p.size, p.marks, v.reads(&layout, n as u64));
+    }}
+    eprintln!("reads {:?}", t.elapsed());
+    std::fs::write(format!("/tmp/poset{piece}.txt"), out).unwrap();
     }
 }

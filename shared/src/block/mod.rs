@@ -91,6 +91,11 @@ impl PackedBlock {
         Ok(content.into())
     }
 
+    /// A hash of the packed bytes.
+    pub fn checksum(&self) -> u64 {
+        u64::from_le_bytes(self.field(0))
+    }
+
     /// A hash of the content, which does not depend on the compressor.
     fn content_hash(&self) -> u128 {
         u128::from_le_bytes(self.field(8))

@@ -29,6 +29,10 @@ pub trait AnyPart: Send + Sync {
     fn find(&self, state: &[u8], summary: &[u8]) -> Result<Option<Find>>;
     /// Prepares to solve units of one stage.
     fn solver(&self, state: &[u8]) -> Result<Box<dyn Solver + '_>>;
+    /// See [`Part::reads`].
+    fn reads(&self, state: &[u8], index: u64) -> Result<Vec<u64>>;
+    /// See [`Part::HAS_LOCALITY`].
+    fn has_locality(&self) -> bool;
     /// See [`Part::IS_REPEATABLE`].
     fn is_repeatable(&self) -> bool;
     /// See [`Part::contradicts`].
@@ -125,6 +129,14 @@ impl<P: Part> AnyPart for ErasedPart<P> {
             summary: RefCell::default(),
             is_torn: Cell::new(false),
         }))
+    }
+
+    fn reads(&self, state: &[u8], index: u64) -> Result<Vec<u64>> {
+        Ok(self.part.reads(&decode(state)?, index, &self.cache))
+    }
+
+    fn has_locality(&self) -> bool {
+        P::HAS_LOCALITY
     }
 
     fn is_repeatable(&self) -> bool {

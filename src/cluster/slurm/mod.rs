@@ -31,7 +31,7 @@ const SUDDEN_DEATHS: u32 = 3;
 const DEATHS_FILE: &str = "unfinished-starts";
 
 pub async fn launch(options: &Options, client: &mut Client, context: &Context) -> Result<()> {
-    let site = Site::of(&context.target)?;
+    let site = Site::of(&context.target, options)?;
     let (worker, coordinator) = (site.worker(options), site.coordinator(options));
     if options.print {
         let first =
@@ -49,6 +49,7 @@ pub async fn launch(options: &Options, client: &mut Client, context: &Context) -
         return serve(&site, options, context).await;
     }
 
+    options.blocks.place_for(&context.target)?;
     let has_work =
         client.call(async |to| Ok(to.list_jobs().await?)).await?.iter().any(needs_workers);
     client.close().await?;

@@ -6,6 +6,7 @@ use clap::{Args, value_parser};
 use nimgrid_proto::MAX_THREADS;
 
 use crate::args::time_from;
+use crate::blocks::BlocksFlag;
 use crate::cluster::{MOST_WORKERS, one_line};
 use crate::resources::size;
 
@@ -50,6 +51,8 @@ pub struct Options {
     /// The address at which the nodes reach that coordinator [default: its host's name]
     #[arg(long, value_name = "HOST[:PORT]", value_parser = one_line)]
     pub advertise: Option<String>,
+    #[command(flatten)]
+    pub blocks: BlocksFlag,
     /// Run the coordinator as a Slurm job too, and return at once
     #[arg(long)]
     pub coordinator_job: bool,

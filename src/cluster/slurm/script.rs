@@ -1,4 +1,4 @@
-//! The batch scripts. They name the access file, and never hold its credential.
+//! The batch scripts. They name the access file, and never hold its credential or those of S3.
 
 use std::fmt::{self, Display};
 use std::path::{Path, PathBuf};
@@ -22,6 +22,7 @@ pub struct Site {
     /// `--store=DIR` or `--access=FILE`.
     target: String,
     worker_access: String,
+    blocks: Option<String>,
     /// Where the jobs run and write their logs.
     pub folder: PathBuf,
 }
@@ -35,7 +36,7 @@ pub struct Script {
 }
 
 impl Site {
-    pub fn of(target: &Target) -> Result<Self> {
+    pub fn of(target: &Target, options: &Options) -> Result<Self> {
         let whole = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path));
         let (flag, path, home, fallback) = match target {
             Target::Store(store) => ("--store", whole(store)?, whole(store)?, None),
@@ -50,6 +51,7 @@ impl Site {
             program: text_of(&std::env::current_exe()?)?,
             target: format!("{flag}={}", text_of(&path)?),
             worker_access: text_of(&worker_access)?,
+            blocks: options.blocks.place()?.map(|place| place.to_string()),
             folder: home.join("slurm"),
         })
     }
@@ -87,6 +89,7 @@ impl Site {
             flag("--poll", Some(format_duration(options.poll))),
             flag("--listen", Some(&options.listen)),
             flag("--advertise", options.advertise.as_ref()),
+            flag("--blocks", self.blocks.as_ref()),
         ];
         words.extend(flags.into_iter().flatten().chain(worker_flags(options)));
         words

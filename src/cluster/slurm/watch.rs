@@ -50,6 +50,7 @@ impl<'a> Watch<'a> {
                 let mut config = Config::new(store.clone(), Owner::Coordinator);
                 config.listen = Some(options.listen.clone());
                 config.advertise = options.advertise.clone();
+                config.blocks = options.blocks.place()?;
                 Some(config)
             }
         };

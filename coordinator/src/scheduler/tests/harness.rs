@@ -102,9 +102,9 @@ impl Harness {
 
     pub fn report(&mut self, held: &Held, outcome: Outcome, seconds: f64, release: bool) {
         let (epoch, micros, outcome) = (held.lease.epoch, (seconds * 1e6) as u64, Some(outcome));
-        let report =
-            v1::Report { epoch, wall_micros: micros, cpu_micros: micros, release, outcome };
-        self.scheduler.on_report(held.worker, report, vec![], self.now);
+        let report = v1::Report { epoch, release, outcome, ..Default::default() };
+        let report = v1::Report { wall_micros: micros, cpu_micros: micros, ..report };
+        self.scheduler.on_report(held.worker, report, self.now);
     }
 
     /// Lets one worker do all there is to do.

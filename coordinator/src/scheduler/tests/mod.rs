@@ -1,5 +1,6 @@
 mod faults;
 mod harness;
+mod placement;
 mod simulation;
 mod sum;
 
@@ -184,7 +185,7 @@ fn an_equal_job_under_another_name_writes_its_inputs_again() {
         world.scheduler.on_submit(job).unwrap();
     }
     world.end_batch();
-    assert_eq!(world.writes.iter().filter(|write| matches!(write, Write::Block(..))).count(), 2);
+    assert_eq!(world.writes.iter().filter(|write| matches!(write, Write::Input(..))).count(), 2);
 }
 
 #[test]

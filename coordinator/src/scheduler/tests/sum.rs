@@ -14,6 +14,8 @@ pub struct Sum {
     /// A stage is settled once its sum reaches this.
     pub enough: Option<u64>,
     pub memory: u64,
+    /// Whether it is planned as a [`LocalSum`].
+    pub has_locality: bool,
 }
 
 impl Sum {
@@ -79,6 +81,46 @@ impl Part for Sum {
 }
 
 #[derive(Serialize, Deserialize)]
+#[serde(transparent)]
+struct LocalSum(Sum);
+
+impl Part for LocalSum {
+    const KIND: &str = "local-sum";
+    const VERSION: u32 = 1;
+    const HAS_LOCALITY: bool = true;
+    type State = (u64, u64);
+    type Summary = u64;
+    type Answer = u64;
+    type Cache = ();
+
+    fn estimate(&self) -> Result<Estimate, SearchError> {
+        self.0.estimate()
+    }
+
+    fn start(&self) -> Plan<(u64, u64), u64> {
+        self.0.start()
+    }
+
+    fn next(&self, at: (u64, u64), sum: u64) -> Plan<(u64, u64), u64> {
+        self.0.next(at, sum)
+    }
+
+    fn solve(
+        &self,
+        at: &(u64, u64),
+        index: u64,
+        _: &(),
+        unit: &mut dyn Unit,
+    ) -> Result<u64, SearchError> {
+        self.0.solve(at, index, &(), unit)
+    }
+
+    fn merge(&self, sum: &mut u64, other: u64) {
+        self.0.merge(sum, other);
+    }
+}
+
+#[derive(Serialize, Deserialize)]
 pub struct Sums(Vec<Sum>);
 
 #[derive(clap::Args)]
@@ -90,7 +132,7 @@ impl Search for Sums {
     type Options = NoOptions;
 
     fn register(registry: &mut Registry) {
-        registry.part::<Sum>();
+        registry.part::<Sum>().part::<LocalSum>();
     }
 
     fn from_options(_: NoOptions, _: &mut Inputs) -> Result<Self, SearchError> {
@@ -102,7 +144,11 @@ impl Search for Sums {
     }
 
     fn parts(&self) -> Result<Vec<PartSpec>, SearchError> {
-        self.0.iter().map(PartSpec::of).collect()
+        let spec = |sum: &Sum| match sum.has_locality {
+            true => PartSpec::of(&LocalSum(*sum)),
+            false => PartSpec::of(sum),
+        };
+        self.0.iter().map(spec).collect()
     }
 
     fn tables(&self) -> Vec<Table> {

@@ -15,7 +15,7 @@ use super::pieces::{Piece, Pieces};
 use super::stages::{Schedule, Stages, layers};
 use crate::chomp::kernel::grundy::Kernel;
 use crate::chomp::kernel::{Board, BoardError, advance, shapes};
-use crate::kit::layered::{Layer, Layered, LayeredTable, Place, ValueBlock, ValueSlice};
+use crate::kit::layered::{Layer, Layered, LayeredTable, Place, Site, ValueBlock, ValueSlice};
 use crate::kit::stored::{encode, resume};
 use crate::kit::{Result, Verdict};
 
@@ -101,7 +101,7 @@ impl LayeredTable<Grundy> {
             // The empty board is no position.
             let range = usize::from(piece.key == 0)..piece.size;
             if !range.is_empty() {
-                let block = results.block(self, piece.key)?;
+                let block = self.block(results, piece.key)?;
                 for value in self.decode(&block, piece.size, range)? {
                     advance(&mut shape);
                     visit(&shape, Verdict::value(value.into()))?;
@@ -145,7 +145,8 @@ fn publish(
 }
 
 impl Layered for Grundy {
-    const KIND: &'static str = "chomp/grundy";
+    const KIND: &'static str = "chomp/grundy@2";
+    const FIRST_KIND: &'static str = "chomp/grundy";
 
     type Findings = Findings;
     type State = Stages;
@@ -190,6 +191,14 @@ impl Layered for Grundy {
 
     fn layers(&self, _: Option<&Schedule>) -> Vec<Layer> {
         layers(if self.piece.is_some() { self.pieces().stages() } else { vec![1] })
+    }
+
+    fn site(&self, schedule: &Schedule, number: u64) -> Option<Site> {
+        schedule.site(number)
+    }
+
+    fn reads(&self, schedule: &Schedule, number: u64) -> Vec<u64> {
+        schedule.reads(number)
     }
 
     fn solve(

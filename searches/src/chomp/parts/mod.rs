@@ -16,7 +16,7 @@ pub use self::sieve::Sieve;
 pub use self::thin::Thin;
 pub use super::kernel::Board;
 use super::kernel::BoardError;
-use crate::kit::layered::LayeredTable;
+use crate::kit::layered::{Layered, LayeredTable};
 use crate::kit::{Result, Verdict};
 
 /// The part that solves a board. Its board has no more rows than columns.
@@ -44,28 +44,26 @@ impl Method {
         board.positions()?;
         let board = board.lying();
         Ok(if grundy {
-            Self::Grundy(LayeredTable(Grundy::new(board)))
+            Self::Grundy(LayeredTable::new(Grundy::new(board)))
         } else if board.rows <= thin::MOST_ROWS {
             Self::Thin(Thin::new(board))
         } else {
-            Self::Sieve(LayeredTable(Sieve::new(board)?))
+            Self::Sieve(LayeredTable::new(Sieve::new(board)?))
         })
     }
 
     /// The method of a recorded part.
     pub fn read(spec: &PartSpec) -> Result<Self> {
-        match &spec.kind[..] {
-            Thin::KIND => spec.read().map(Self::Thin),
-            LayeredTable::<Sieve>::KIND => spec.read().map(Self::Sieve),
-            _ => spec.read().map(Self::Grundy),
-        }
+        let sieve = || LayeredTable::of(spec).map(|table| table.map(Self::Sieve));
+        let grundy = || LayeredTable::of(spec).map(|table| table.map(Self::Grundy));
+        sieve().or_else(grundy).unwrap_or_else(|| spec.read().map(Self::Thin))
     }
 
     /// Every finished part in `results`.
     pub fn finished(results: &dyn Results) -> Result<Vec<Self>> {
         let thin = results.finished()?.into_iter().map(Self::Thin);
-        let sieves = results.finished()?.into_iter().map(Self::Sieve);
-        let grundy = results.finished()?.into_iter().map(Self::Grundy);
+        let sieves = LayeredTable::finished(results)?.into_iter().map(Self::Sieve);
+        let grundy = LayeredTable::finished(results)?.into_iter().map(Self::Grundy);
         Ok(thin.chain(sieves).chain(grundy).collect())
     }
 
@@ -78,7 +76,11 @@ impl Method {
     }
 
     pub fn spec(&self) -> Result<PartSpec> {
-        with_part!(self, part => PartSpec::of(part))
+        match self {
+            Self::Thin(part) => PartSpec::of(part),
+            Self::Sieve(table) => table.spec(),
+            Self::Grundy(table) => table.spec(),
+        }
     }
 
     pub fn estimate(&self) -> Result<Estimate> {
@@ -87,15 +89,19 @@ impl Method {
 
     /// Solves the board on this thread.
     pub fn solve(&self, local: &mut Local) -> Result<()> {
-        with_part!(self, part => local.solve(part).map(drop))
+        match self {
+            Self::Thin(part) => local.solve(part).map(drop),
+            Self::Sieve(table) => table.solve(local).map(drop),
+            Self::Grundy(table) => table.solve(local).map(drop),
+        }
     }
 
     /// The findings, if the part is finished.
     pub fn findings(&self, results: &dyn Results) -> Result<Option<Findings>> {
         match self {
             Self::Thin(part) => Ok(results.answer(part)?.map(|published| published.findings)),
-            Self::Sieve(part) => results.answer(part),
-            Self::Grundy(part) => results.answer(part),
+            Self::Sieve(table) => table.findings(results),
+            Self::Grundy(table) => table.findings(results),
         }
     }
 

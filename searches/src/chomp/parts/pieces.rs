@@ -142,15 +142,8 @@ impl Pieces {
         units
     }
 
-    /// Visits the result of each bite in the top rows of `piece` with its block, narrowest first.
-    /// It holds only as many blocks of `block_bytes` as fit in half of the unit's memory.
-    pub fn each_source(
-        &self,
-        piece: &Piece,
-        block_bytes: u64,
-        unit: &mut dyn Unit,
-        mut visit: impl FnMut(&Source, &Bytes) -> Result<()>,
-    ) -> Result<()> {
+    /// The result of each bite in the top rows of `piece`, narrowest first.
+    pub fn sources(&self, piece: &Piece) -> Vec<Source> {
         let mut sources = Vec::new();
         for cut in 0..piece.top.first().copied().unwrap_or(0) {
             let bitten_rows = piece.top.iter().take_while(|&&length| length > cut).count();
@@ -166,8 +159,20 @@ impl Pieces {
                 Source { width, key, range, size }
             }));
         }
+        sources
+    }
+
+    /// Visits the [`sources`](Self::sources) of `piece` with their blocks. It holds only as many
+    /// blocks of `block_bytes` as fit in half of the unit's memory.
+    pub fn each_source(
+        &self,
+        piece: &Piece,
+        block_bytes: u64,
+        unit: &mut dyn Unit,
+        mut visit: impl FnMut(&Source, &Bytes) -> Result<()>,
+    ) -> Result<()> {
         let batch = (unit.memory() / 2 / block_bytes.max(1)).clamp(1, 512);
-        for sources in sources.chunks(batch as usize) {
+        for sources in self.sources(piece).chunks(batch as usize) {
             unit.checkpoint_due()?;
             let keys: Vec<u64> = sources.iter().map(|source| source.key).collect();
             let blocks = unit.blocks(&keys)?;

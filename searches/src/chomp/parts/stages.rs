@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::Findings;
 use super::pieces::{Piece, Pieces};
 use crate::kit::Result;
-use crate::kit::layered::{Layer, Progress, Report};
+use crate::kit::layered::{Layer, Progress, Report, Site};
 
 /// The pieces of a board by number: stage by stage, and in each the largest first.
 pub struct Schedule {
@@ -30,11 +30,19 @@ impl Schedule {
         piece.ok_or_else(|| SearchError::damaged("the board has no such piece"))
     }
 
-    /// The keys of the stage before that of a piece which exists.
-    pub fn previous(&self, number: u64) -> impl ExactSizeIterator<Item = u64> {
-        let start = |stage| self.order.partition_point(|piece| piece.0 < stage);
-        let stage = self.order[number as usize].0;
-        self.order[start(stage.saturating_sub(1))..start(stage)].iter().map(|&(.., key)| key)
+    /// A bite changes few rows by much, and a row says much about the next. So pieces stand by the
+    /// lengths of rows 1, 3, 5 and so on.
+    pub fn site(&self, number: u64) -> Option<Site> {
+        let Piece { top, width, size, .. } = self.piece(number).ok()?;
+        let length = |row: usize| top.get(row).copied().unwrap_or(width);
+        let coordinates = (0..self.pieces.rows()).step_by(2).map(length).collect();
+        Some(Site { piece: number, work: size as u64, coordinates })
+    }
+
+    /// The keys of the blocks that a piece reads.
+    pub fn reads(&self, number: u64) -> Vec<u64> {
+        let sources = self.piece(number).map(|piece| self.pieces.sources(&piece));
+        sources.iter().flatten().map(|source| source.key).collect()
     }
 }
 

@@ -8,7 +8,7 @@ use crate::chomp::kernel::Board;
 use crate::chomp::parts::{Findings, Grundy, Method, Opening, Sieve, Thin};
 use crate::chomp::rules::{Move, Position};
 use crate::kit::arithmetic::mex;
-use crate::kit::layered::LayeredTable;
+use crate::kit::layered::LayeredPart;
 use crate::kit::replay::{Budget, Rationed, judge};
 use crate::kit::{Result, Verdict};
 
@@ -29,11 +29,16 @@ pub fn register(registry: &mut Registry) {
     registry.part_replayed_by(|part: &Thin, answer, results, replay| {
         board(&Method::Thin(part.clone()), &answer.findings, results, replay)
     });
-    registry.part_replayed_by(|part: &LayeredTable<Sieve>, findings, results, replay| {
-        board(&Method::Sieve(part.clone()), findings, results, replay)
+    register_layered::<true>(registry);
+    register_layered::<false>(registry);
+}
+
+fn register_layered<const IS_LINED_UP: bool>(registry: &mut Registry) {
+    registry.part_replayed_by(|part: &LayeredPart<Sieve, IS_LINED_UP>, found, results, replay| {
+        board(&Method::Sieve(part.into()), found, results, replay)
     });
-    registry.part_replayed_by(|part: &LayeredTable<Grundy>, findings, results, replay| {
-        board(&Method::Grundy(part.clone()), findings, results, replay)
+    registry.part_replayed_by(|part: &LayeredPart<Grundy, IS_LINED_UP>, found, results, replay| {
+        board(&Method::Grundy(part.into()), found, results, replay)
     });
 }
 

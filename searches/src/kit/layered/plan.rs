@@ -1,18 +1,20 @@
 //! The stages and units of a layered table.
 
-use std::ops::Deref;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use nimgrid_shared::{Estimate, Part, Plan, Stage, Unit};
+use nimgrid_shared::{Estimate, Part, Plan, SearchError, Stage, Unit};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use super::lineup::{Lineup, Site};
 use crate::kit::{Cached, Result};
 
 /// How one kind of table is cut and solved. Its pieces are numbered from 0, layer by layer.
-pub trait Layered: Serialize + DeserializeOwned + Send + Sync + 'static {
+pub trait Layered: Clone + Serialize + DeserializeOwned + Send + Sync + 'static {
     /// See [`Part::KIND`].
     const KIND: &'static str;
+    /// The kind that stored jobs may have, in which each unit solves the piece of its own number.
+    const FIRST_KIND: &'static str;
 
     /// What the pieces show, apart from their blocks.
     type Findings: Serialize + DeserializeOwned + Default + Send + Sync;
@@ -33,6 +35,12 @@ pub trait Layered: Serialize + DeserializeOwned + Send + Sync + 'static {
     /// The layers, none of them empty. The coordinator asks with no `layout`. If that gives none, the
     /// first layer must be one piece, and its unit reports them.
     fn layers(&self, layout: Option<&Self::Layout>) -> Vec<Layer>;
+
+    /// Where a piece stands among those of its layer, if there is such a piece.
+    fn site(&self, layout: &Self::Layout, piece: u64) -> Option<Site>;
+
+    /// See [`Part::reads`].
+    fn reads(&self, layout: &Self::Layout, piece: u64) -> Vec<u64>;
 
     /// Solves the piece of this number, and publishes its block.
     fn solve(
@@ -82,20 +90,50 @@ pub struct Progress<F> {
     pub known: Report<F>,
 }
 
-/// The part that solves a [`Layered`] table. It has the same JSON.
+/// The part that solves a [`Layered`] table, of its `KIND` or its `FIRST_KIND`. It has the same JSON.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(transparent)]
-pub struct LayeredTable<T>(pub T);
+pub struct LayeredPart<T, const IS_LINED_UP: bool = true>(pub T);
 
-impl<T> Deref for LayeredTable<T> {
-    type Target = T;
+/// What a worker's threads share.
+pub struct Shared<T: Layered> {
+    layout: Cached<T::Layout>,
+    /// The units of the last layer that was asked for, which follows this many pieces.
+    lineup: Mutex<Option<(u64, Arc<Lineup>)>>,
+    /// The scratch of each thread that is between two units.
+    spare: Mutex<Vec<T::Scratch>>,
+}
 
-    fn deref(&self) -> &T {
-        &self.0
+impl<T: Layered> Default for Shared<T> {
+    fn default() -> Self {
+        Self { layout: Cached::default(), lineup: Mutex::default(), spare: Mutex::default() }
     }
 }
 
-impl<T: Layered> LayeredTable<T> {
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl<T: Layered, const IS_LINED_UP: bool> LayeredPart<T, IS_LINED_UP> {
+    /// The units of the stage that `progress` has reached.
+    fn lineup(
+        &self,
+        Progress { solved, known }: &Progress<T::Findings>,
+        layout: &T::Layout,
+        cache: &Shared<T>,
+    ) -> Result<Arc<Lineup>> {
+        let mut last = lock(&cache.lineup);
+        if let Some((_, lineup)) = last.as_ref().filter(|(before, _)| before == solved) {
+            return Ok(lineup.clone());
+        }
+        let end = known.layers.iter().map(|layer| layer.pieces).find(|end| end > solved);
+        let pieces = *solved..end.unwrap_or(solved.saturating_add(1));
+        let sites = pieces.clone().map(|piece| self.0.site(layout, piece)).collect::<Option<_>>();
+        let sites = sites.ok_or_else(|| SearchError::damaged("the table has no such piece"))?;
+        let lineup = if IS_LINED_UP { Lineup::new(sites) } else { Lineup::by_number(pieces) };
+        Ok(last.insert((*solved, lineup.into())).1.clone())
+    }
+
     /// The stage of the layer that follows `before`.
     fn plan(before: Layer, known: Report<T::Findings>) -> Plan<T::State, T::Findings> {
         let next = known.layers.iter().find(|layer| layer.pieces > before.pieces);
@@ -115,22 +153,22 @@ impl<T: Layered> LayeredTable<T> {
     }
 }
 
-impl<T: Layered> Part for LayeredTable<T> {
-    const KIND: &'static str = T::KIND;
+impl<T: Layered, const IS_LINED_UP: bool> Part for LayeredPart<T, IS_LINED_UP> {
+    const KIND: &'static str = if IS_LINED_UP { T::KIND } else { T::FIRST_KIND };
     const VERSION: u32 = 1;
+    const HAS_LOCALITY: bool = IS_LINED_UP;
 
     type State = T::State;
     type Summary = T::Summary;
     type Answer = T::Findings;
-    /// The layout, and the scratch of each thread that is between two units.
-    type Cache = (Cached<T::Layout>, Mutex<Vec<T::Scratch>>);
+    type Cache = Shared<T>;
 
     fn estimate(&self) -> Result<Estimate> {
         self.0.estimate()
     }
 
     fn start(&self) -> Plan<T::State, T::Findings> {
-        let known = Report { layers: self.layers(None), ..Report::default() };
+        let known = Report { layers: self.0.layers(None), ..Report::default() };
         if known.layers.is_empty() {
             let state = Progress::default().into();
             return Plan::Stage(Stage { units: 1, state, progress: 0.0..0.0 });
@@ -151,17 +189,27 @@ impl<T: Layered> Part for LayeredTable<T> {
         &self,
         state: &T::State,
         index: u64,
-        (layout, spare): &Self::Cache,
+        cache: &Shared<T>,
         unit: &mut dyn Unit,
     ) -> Result<T::Summary> {
-        let Progress { solved, known } = state.clone().into();
-        let layout = layout.get(unit, |_| self.lay_out())?;
-        let spare = || spare.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut scratch = spare().pop().unwrap_or_default();
-        let findings = self.0.solve(layout, solved.saturating_add(index), &mut scratch, unit)?;
-        spare().push(scratch);
-        let layers = if known.layers.is_empty() { self.layers(Some(layout)) } else { Vec::new() };
-        Ok(Report { findings, layers }.into())
+        let progress = state.clone().into();
+        let layout = cache.layout.get(unit, |_| self.0.lay_out())?;
+        let mut scratch = lock(&cache.spare).pop().unwrap_or_default();
+        let mut report = Report::default();
+        for piece in self.lineup(&progress, layout, cache)?.pieces(index) {
+            T::merge(&mut report.findings, self.0.solve(layout, piece, &mut scratch, unit)?);
+        }
+        lock(&cache.spare).push(scratch);
+        if progress.known.layers.is_empty() {
+            report.layers = self.0.layers(Some(layout));
+        }
+        Ok(report.into())
+    }
+
+    fn reads(&self, state: &T::State, index: u64, cache: &Shared<T>) -> Vec<u64> {
+        let Some(layout) = cache.layout.if_made() else { return Vec::new() };
+        let Ok(lineup) = self.lineup(&state.clone().into(), layout, cache) else { return Vec::new() };
+        lineup.pieces(index).flat_map(|piece| self.0.reads(layout, piece)).collect()
     }
 
     fn merge(&self, summary: &mut T::Summary, other: T::Summary) {

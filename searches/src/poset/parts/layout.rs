@@ -6,7 +6,7 @@
 //! A few marked elements sort the slabs into cells, by which of them a slab has taken. A move stays
 //! in its cell or leads to one that has taken fewer, so that number is the cell's stage. Marking
 //! elements that halve the cells gives wide stages, and only about log2(cells) of them. A piece is
-//! some cells of one stage: it is one unit, and its values are one block.
+//! some cells of one stage: its values are one block.
 
 use std::cmp::Reverse;
 use std::ops::Range;
@@ -29,6 +29,8 @@ pub struct Piece {
     /// In an order in which they can be solved.
     pub slabs: Vec<u32>,
     pub size: usize,
+    /// A bit for each of the first marked elements that its first cell has taken.
+    pub marks: u32,
 }
 
 pub struct Layout {
@@ -115,12 +117,21 @@ fn cut(ranks: &Ranks, elements: usize, slab_size: u32) -> (Vec<Slab>, Takers) {
     (slabs, takers)
 }
 
+#[derive(Clone, Copy)]
+struct Cell {
+    stage: u32,
+    marks: u32,
+    size: u64,
+}
+
 /// Marks the element that best halves the largest cell, until none is over `most`. Returns each
 /// cell with how many marked elements it has taken.
 fn sort_into_cells(slabs: &[Slab], takers: &Takers, most: u32) -> Vec<(u32, Piece)> {
     let mut cell_of = vec![0; slabs.len()];
-    let mut cells: Vec<(u32, u64)> = vec![(0, slabs.iter().map(|slab| u64::from(slab.size)).sum())];
-    while let Some((largest, &(_, size))) = cells.iter().enumerate().max_by_key(|(_, cell)| cell.1)
+    let size = slabs.iter().map(|slab| u64::from(slab.size)).sum();
+    let (mut cells, mut mark) = (vec![Cell { stage: 0, marks: 0, size }], 1_u32);
+    while let Some((largest, &Cell { size, .. })) =
+        cells.iter().enumerate().max_by_key(|(_, cell)| cell.size)
         && size > most.into()
     {
         let mut before = vec![0];
@@ -137,14 +148,15 @@ fn sort_into_cells(slabs: &[Slab], takers: &Takers, most: u32) -> Vec<(u32, Piec
         let (mut halves, mut finer) = (vec![[None; 2]; cells.len()], Vec::new());
         for ((slab, cell), is_taker) in slabs.iter().zip(&mut cell_of).zip(is_taker) {
             *cell = *halves[*cell][usize::from(is_taker)].get_or_insert_with(|| {
-                finer.push((cells[*cell].0 + u32::from(is_taker), 0));
+                let (Cell { stage, marks, .. }, taken) = (cells[*cell], u32::from(is_taker));
+                finer.push(Cell { stage: stage + taken, marks: marks | (taken * mark), size: 0 });
                 finer.len() - 1
             });
-            finer[*cell].1 += u64::from(slab.size);
+            finer[*cell].size += u64::from(slab.size);
         }
-        cells = finer;
+        (cells, mark) = (finer, mark << 1);
     }
-    let empty = |(stage, size)| (stage, Piece { slabs: Vec::new(), size: size as usize });
+    let empty = |Cell { stage, marks, size }| (stage, Piece { slabs: Vec::new(), size: size as usize, marks });
     let mut cells: Vec<(u32, Piece)> = cells.into_iter().map(empty).collect();
     (0..).zip(cell_of).for_each(|(slab, cell)| cells[cell].1.slabs.push(slab));
     cells

@@ -4,14 +4,14 @@ mod index;
 mod layout;
 mod values;
 
-use nimgrid_shared::{Estimate, Local, Part, PartSpec, Results};
+use nimgrid_shared::{Estimate, Local, PartSpec, Results};
 
 pub use self::index::Index;
 pub use self::values::{Findings, Scoring, Values};
 use super::rules::Shape;
 use crate::chomp::parts as chomp;
 use crate::kit::Result;
-use crate::kit::layered::LayeredTable;
+use crate::kit::layered::{Layered, LayeredTable};
 
 /// How one game is solved.
 #[derive(Clone, Debug)]
@@ -31,14 +31,14 @@ impl Method {
         {
             return Self::Chomp(method);
         }
-        Self::General(LayeredTable(Values::new(shape.clone(), scoring, positions)))
+        Self::General(LayeredTable::new(Values::new(shape.clone(), scoring, positions)))
     }
 
     /// The method of a recorded part.
     pub fn read(spec: &PartSpec) -> Result<Self> {
-        match &spec.kind[..] {
-            LayeredTable::<Values>::KIND => spec.read().map(Self::General),
-            _ => chomp::Method::read(spec).map(Self::Chomp),
+        match LayeredTable::of(spec) {
+            Some(table) => table.map(Self::General),
+            None => chomp::Method::read(spec).map(Self::Chomp),
         }
     }
 
@@ -46,7 +46,7 @@ impl Method {
     pub fn finished(results: &dyn Results) -> Result<impl Iterator<Item = Self>> {
         let boards = chomp::Method::finished(results)?.into_iter();
         let boards = boards.filter(chomp::Method::has_grundy_values).map(Self::Chomp);
-        Ok(boards.chain(results.finished()?.into_iter().map(Self::General)))
+        Ok(boards.chain(LayeredTable::finished(results)?.into_iter().map(Self::General)))
     }
 
     /// Each shape that it solves.
@@ -67,7 +67,7 @@ impl Method {
     pub fn spec(&self) -> Result<PartSpec> {
         match self {
             Self::Chomp(part) => part.spec(),
-            Self::General(part) => PartSpec::of(part),
+            Self::General(part) => part.spec(),
         }
     }
 
@@ -82,7 +82,7 @@ impl Method {
     pub fn solve(&self, local: &mut Local) -> Result<()> {
         match self {
             Self::Chomp(part) => part.solve(local),
-            Self::General(part) => local.solve(part).map(drop),
+            Self::General(part) => part.solve(local).map(drop),
         }
     }
 }

@@ -1,15 +1,15 @@
-//! The part that finds the value of every position of a poset, a piece to a unit.
+//! The part that finds the value of every position of a poset.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
-use nimgrid_shared::{Estimate, Results, SearchError, Unit};
+use nimgrid_shared::{Estimate, Results, Unit};
 use serde::{Deserialize, Serialize};
 
 use super::Index;
 use super::index::{Openings, Target};
 use crate::kit::Result;
-use crate::kit::layered::{Layer, Layered, LayeredTable, Progress, Report, ValueBlock, ValueSlice};
+use crate::kit::layered::{Layer, Layered, LayeredTable, Progress, Report, Site, ValueBlock, ValueSlice};
 use crate::kit::simd::VectorPath;
 use crate::poset::kernel::{Kernel, TABLE_BYTES, count_positions};
 use crate::poset::rules::{Elements, MOST_POSITIONS, Play, PosetError, Shape};
@@ -151,7 +151,8 @@ impl LayeredTable<Values> {
 }
 
 impl Layered for Values {
-    const KIND: &'static str = "poset/values";
+    const KIND: &'static str = "poset/values@2";
+    const FIRST_KIND: &'static str = "poset/values";
 
     type Findings = Findings;
     type State = Progress<Findings>;
@@ -199,6 +200,20 @@ impl Layered for Values {
         layout.stages.iter().map(layer).collect()
     }
 
+    /// Pieces stand by which of the marked elements they have taken.
+    fn site(&self, (_, index): &Self::Layout, number: u64) -> Option<Site> {
+        let piece = index.layout.pieces.get(number as usize)?;
+        let coordinates = (0..u32::BITS).map(|mark| piece.marks >> mark & 1).collect();
+        Some(Site { piece: number, work: piece.size as u64, coordinates })
+    }
+
+    fn reads(&self, (_, index): &Self::Layout, number: u64) -> Vec<u64> {
+        let slabs = index.layout.pieces[number as usize].slabs.iter();
+        let targets = slabs.flat_map(|&slab| index.targets(index.layout.slabs[slab as usize]));
+        let pieces: BTreeSet<u64> = targets.map(|target| target.piece.into()).collect();
+        pieces.into_iter().filter(|&piece| piece != number).collect()
+    }
+
     fn solve(
         &self,
         (openings, index): &Self::Layout,
@@ -206,9 +221,6 @@ impl Layered for Values {
         kernel: &mut Kernel,
         unit: &mut dyn Unit,
     ) -> Result<Findings> {
-        if number >= index.layout.pieces.len() as u64 {
-            return Err(SearchError::damaged("the poset has no such piece"));
-        }
         let block = self.solve_piece(index, number as u32, kernel, unit)?;
         // The empty set is no position.
         let p_positions = block.values().zeros() - u64::from(number == 0);

@@ -59,7 +59,7 @@ pub fn summary(
             (findings.p_positions, reader.analyse(order, &[order.all()])?.remove(0))
         }
         Method::General(part) => {
-            let Some(findings) = results.answer(part)? else { return Ok(None) };
+            let Some(findings) = part.findings(results)? else { return Ok(None) };
             let value = findings.value.ok_or(SearchError::damaged("a poset has no value"))?;
             if findings.openings.iter().any(|&x| x as usize >= order.size()) {
                 return Err(SearchError::damaged("an opening is no element of its poset"));

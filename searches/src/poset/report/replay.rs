@@ -4,7 +4,7 @@ use nimgrid_shared::{Replay, Results};
 
 use crate::kit::Result;
 use crate::kit::arithmetic::mex;
-use crate::kit::layered::{BlockCache, LayeredTable};
+use crate::kit::layered::{BlockCache, LayeredPart, LayeredTable};
 use crate::kit::replay::{Budget, Rationed, judge};
 use crate::poset::kernel::{DECIDED, Ranks, count_positions};
 use crate::poset::parts::{Findings, Index, Scoring, Values};
@@ -37,12 +37,13 @@ struct Reckoning {
     winning: Vec<u32>,
 }
 
-pub fn values(
-    part: &LayeredTable<Values>,
+pub fn values<const IS_LINED_UP: bool>(
+    part: &LayeredPart<Values, IS_LINED_UP>,
     findings: &Findings,
     results: &dyn Results,
     replay: &mut Replay,
 ) -> Result<()> {
+    let part = &LayeredTable::from(part);
     let count = count_positions(&part.shape, MOST_POSITIONS)?;
     if count.ranks_bytes > RANKS_BYTES {
         replay.skip(OPENINGS, 1);
@@ -132,7 +133,7 @@ mod tests {
             (Shape::of_chains([4, 3, 3]), Scoring::Poisoned, false),
         ] {
             let (part, mut local) =
-                (LayeredTable(Values { shape, scoring, slab: 8, piece: 64 }), Local::default());
+                (LayeredPart::<_>(Values { shape, scoring, slab: 8, piece: 64 }), Local::default());
             let right = local.solve(&part).unwrap();
             assert!(objections(&part, &right, &local).is_empty());
 

@@ -2,13 +2,21 @@
 
 use std::collections::BTreeMap;
 
-use nimgrid_shared::{BlockId, Bytes, Id, PartSpec, Results, SearchError};
+use nimgrid_packs::{Address, PackError, PackName, Place, Trouble};
+use nimgrid_shared::engine::PackedBlock;
+use nimgrid_shared::{Bytes, Id};
 
 use crate::records::Write;
-use crate::store::{Batch, Entry, Records, StoreError};
+use crate::store::{Batch, BlockReader, Entry, Records, StoreError};
 
 #[derive(Default)]
-pub struct Map(BTreeMap<Vec<u8>, Vec<u8>>);
+pub struct Map {
+    entries: BTreeMap<Vec<u8>, Vec<u8>>,
+    /// A pack is durable once it is written.
+    pub packs: Packs,
+}
+
+pub type Packs = BTreeMap<(Id, PackName), Bytes>;
 
 #[derive(Default)]
 pub struct Disk {
@@ -36,40 +44,40 @@ impl Disk {
 
 impl Batch for Map {
     fn put(&mut self, key: Vec<u8>, value: &[u8]) {
-        self.0.insert(key, value.into());
+        self.entries.insert(key, value.into());
     }
 
     fn delete(&mut self, key: Vec<u8>) {
-        self.0.remove(&key);
+        self.entries.remove(&key);
     }
 
     fn delete_range(&mut self, from: Vec<u8>, to: Vec<u8>) {
-        self.0.retain(|key, _| !(&from..&to).contains(&key));
+        self.entries.retain(|key, _| !(&from..&to).contains(&key));
     }
 }
 
 impl Records for Map {
     fn get(&self, key: &[u8]) -> Result<Option<Vec<u8>>, StoreError> {
-        Ok(self.0.get(key).cloned())
+        Ok(self.entries.get(key).cloned())
     }
 
     fn entries(&self, prefix: Vec<u8>) -> impl Iterator<Item = Entry> {
         let entries =
-            self.0.range(prefix.clone()..).take_while(move |(k, _)| k.starts_with(&prefix));
+            self.entries.range(prefix.clone()..).take_while(move |(k, _)| k.starts_with(&prefix));
         entries.map(|(key, value)| Ok((key[..].into(), value[..].into())))
     }
 }
 
-impl Results for Map {
-    fn finished_specs(&self, _: &str) -> Result<Vec<PartSpec>, SearchError> {
-        Ok(vec![])
-    }
-
-    fn encoded_answer(&self, part: Id) -> Result<Option<Bytes>, SearchError> {
-        Ok(self.stored_answer(part)?)
-    }
-
-    fn content(&self, id: BlockId) -> Result<Bytes, SearchError> {
-        self.block(id)?.ok_or(SearchError::MissingBlock(id))?.unpack().map_err(SearchError::damaged)
+impl BlockReader for Map {
+    fn read_packs(&self, part: Id, addresses: &[Address]) -> Vec<Result<PackedBlock, PackError>> {
+        let read = |address: &Address| {
+            let range = address.range().start as usize..address.range().end as usize;
+            let pack = self.packs.get(&(part, address.pack));
+            pack.map(|pack| address.check(pack.slice(range)).unwrap()).ok_or_else(|| PackError {
+                place: Place::Directory("/".into()),
+                trouble: Trouble::Missing(address.pack.to_string()),
+            })
+        };
+        addresses.iter().map(read).collect()
     }
 }

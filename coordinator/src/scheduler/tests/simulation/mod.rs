@@ -3,19 +3,22 @@
 //! `SEEDS=7..7` replays one, and `SEEDS=1..1000000` runs more than the usual few thousand.
 //!
 //! Safety: after every batch each unit is in exactly one place; what has been synced restores to
-//! the live state; and in the end the store passes `verify` and holds the right answers and blocks.
+//! the live state, and has every pack that it names; and in the end the store passes `verify`, holds the
+//! right answers and blocks, and after a sweep no other pack.
 //! Liveness: once the faults end, every job is done in bounded time.
 
 mod disk;
+mod packs;
 mod worker;
 
 use std::panic::catch_unwind;
 
 use nimgrid_proto::v1::JobState;
-use nimgrid_shared::{Local, Results};
+use nimgrid_shared::Local;
 use oorandom::Rand32;
 
 use self::disk::Disk;
+use self::packs::Sweep;
 use self::worker::{Message, Poison, Worker, block, steps_of};
 use super::harness::{Harness, MEMORY};
 use super::sum::Sum;
@@ -43,6 +46,7 @@ struct World {
     random: Rand32,
     harness: Harness,
     disk: Disk,
+    sweep: Sweep,
     workers: Vec<Worker>,
     parts: [Sum; 3],
     poison: Option<Poison>,
@@ -54,14 +58,14 @@ impl World {
         let mut random = Rand32::new(seed);
         let mut below = |end: u32| u64::from(random.rand_range(0..end));
         let parts = [
-            Sum::of(1 + below(3), 1 + below(12)),
-            Sum { memory: MEMORY / 2, ..Sum::of(1, 13 + below(25)) },
+            Sum { has_locality: below(2) == 0, ..Sum::of(1 + below(3), 1 + below(12)) },
+            Sum { memory: MEMORY / 2, has_locality: below(2) == 0, ..Sum::of(1, 13 + below(25)) },
             Sum { enough: Some(20), ..Sum::of(2, 4 + below(6)) },
         ];
         let poison = Poison { stage: below(2), unit: below(12), crashes: below(2) == 0 };
         let (poison, has_liar) = ((below(4) == 0).then_some(poison), below(4) == 0);
         let (harness, disk, workers) = (Harness::new(), Disk::default(), vec![]);
-        Self { random, harness, disk, workers, parts, poison, has_liar }
+        Self { random, harness, disk, sweep: Sweep::Idle, workers, parts, poison, has_liar }
     }
 
     fn run(mut self) {
@@ -89,7 +93,8 @@ impl World {
     fn hire(&mut self) {
         let liar = self.has_liar && self.below(3) == 0;
         let (name, threads) = (if liar { "liar" } else { "w" }, 1 + self.below(3) as u32);
-        self.workers.push(Worker::new(self.harness.join_as(name, threads), name, threads));
+        let (id, term) = (self.harness.join_as(name, threads), self.harness.scheduler.term);
+        self.workers.push(Worker::new(id, name, threads, term));
     }
 
     fn storm(&mut self) {
@@ -99,12 +104,15 @@ impl World {
                 self.hire();
             }
             let (index, choice) = (self.below(self.workers.len()), self.below(1000));
-            let (event, job) = (self.below(200), JOBS[choice % 2]);
+            let (event, job) = (self.below(220), JOBS[choice % 2]);
             let (worker, scheduler) = (&mut self.workers[index], &mut self.harness.scheduler);
             match event {
                 0..55 => self.deliver(index),
                 55..85 if !worker.is_cut_off => worker.read_order(),
-                85..130 => worker.work(choice, 1 + choice as u64 % 4, choice % 7 == 0, self.poison),
+                85..130 => {
+                    let (most, packs) = (1 + choice as u64 % 4, &mut self.disk.synced.packs);
+                    worker.work(choice, most, choice % 7 == 0, self.poison, packs);
+                }
                 130..160 => self.end_batch(),
                 160..168 => worker.heartbeat(),
                 168..178 => self.harness.pass([1, 1, 3, 7, 20][choice % 5]),
@@ -122,6 +130,9 @@ impl World {
                 193..196 => self.submit(),
                 196 => self.crash(choice % 4),
                 197 if self.workers.len() < 6 => self.hire(),
+                198 => worker.kill(),
+                199 => self.lose_pack(choice),
+                200.. => self.step_sweep(),
                 _ => {}
             }
         }
@@ -155,7 +166,8 @@ impl World {
                 while !worker.is_cut_off && !worker.inbox.is_empty() {
                     worker.read_order();
                 }
-                (0..3).for_each(|thread| worker.work(thread, 8, false, self.poison));
+                let packs = &mut self.disk.synced.packs;
+                (0..3).for_each(|thread| worker.work(thread, 8, false, self.poison, packs));
                 worker.heartbeat();
                 (0..worker.outbox.len()).for_each(|_| self.deliver(index));
             }
@@ -171,7 +183,7 @@ impl World {
         match if worker.is_cut_off { None } else { worker.outbox.pop_front() } {
             Some(Message::Want) => scheduler.on_want(id, now),
             Some(Message::Heartbeat(heartbeat)) => scheduler.on_heartbeat(id, heartbeat, now),
-            Some(Message::Report(report, blocks)) => scheduler.on_report(id, report, blocks, now),
+            Some(Message::Report(report)) => scheduler.on_report(id, report, now),
             Some(Message::Goodbye) => scheduler.on_goodbye(id, now),
             Some(Message::End) => scheduler.on_disconnect(id),
             None => {}
@@ -181,7 +193,7 @@ impl World {
     /// Sends the last report of a lease twice.
     fn repeat_report(&mut self, index: usize) {
         let outbox = &mut self.workers[index].outbox;
-        let is_last = |message: &&Message| matches!(message, Message::Report(r, _) if r.release);
+        let is_last = |message: &&Message| matches!(message, Message::Report(r) if r.release);
         outbox.extend(outbox.iter().find(is_last).cloned());
     }
 
@@ -199,7 +211,9 @@ impl World {
     /// The coordinator dies, and with it every connection.
     fn crash(&mut self, kept_batches: usize) {
         self.disk.crash(kept_batches);
+        let term = self.harness.scheduler.term + 1;
         self.harness = Harness::restored(self.disk.synced.snapshot().unwrap(), true);
+        (self.harness.scheduler.term, self.sweep) = (term, Sweep::Idle);
         self.workers.clear();
     }
 
@@ -214,6 +228,8 @@ impl World {
             assert_eq!((&saved.record, &saved.stage), (&live.record, &live.stage), "unsaved work");
             assert_eq!(saved.checkpoints, Vec::from_iter(live.checkpoints.clone()), "unsaved work");
         }
+        let is_there = |pack| self.disk.synced.packs.contains_key(pack);
+        assert!(self.named_packs().iter().all(is_there), "a pack that is needed was swept");
     }
 
     fn repair(&mut self, job: &str) {
@@ -226,8 +242,10 @@ impl World {
         self.check_restored();
     }
 
-    fn check_store(&self) {
+    fn check_store(&mut self) {
+        (0..6).for_each(|_| self.step_sweep());
         let store = &self.disk.synced;
+        assert!(store.packs.keys().eq(&self.named_packs()), "an orphan was left");
         for job in JOBS {
             assert_eq!(self.harness.job(job).state(), JobState::Done);
             let mut findings = Findings::new(&|_| Ok(()));
@@ -238,11 +256,8 @@ impl World {
         for part in self.harness.scheduler.parts.values() {
             let sum: Sum = serde_json::from_str(&part.record.spec.parameters).unwrap();
             let expected = Local::default().solve(&sum).unwrap();
-            assert_eq!(
-                (store as &dyn Results).answer(&sum).unwrap(),
-                Some(expected),
-                "a wrong answer"
-            );
+            let answer = store.stored_answer(part.id).unwrap().unwrap();
+            assert_eq!(postcard::from_bytes(&answer), Ok(expected), "a wrong answer");
             let units =
                 (0..sum.stages).flat_map(|stage| (0..sum.units).map(move |unit| (stage, unit)));
             let blocks = units.flat_map(|(stage, unit)| {

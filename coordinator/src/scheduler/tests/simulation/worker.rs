@@ -3,11 +3,14 @@
 use std::collections::VecDeque;
 use std::sync::LazyLock;
 
+use nimgrid_packs::{PackName, index};
 use nimgrid_proto::v1::{self, report::Outcome};
+use nimgrid_shared::PartSpec;
 use nimgrid_shared::engine::PackedBlock;
 
+use super::disk::Packs;
 use crate::scheduler::tests::sum::Sum;
-use crate::scheduler::{Order, Upload, WorkerId};
+use crate::scheduler::{Order, WorkerId};
 
 /// Every fifth unit is long: it takes this many steps, and checkpoints after each but the last.
 const LONG_STEPS: u8 = 3;
@@ -16,7 +19,7 @@ const LONG_STEPS: u8 = 3;
 pub enum Message {
     Want,
     Heartbeat(v1::Heartbeat),
-    Report(v1::Report, Upload),
+    Report(v1::Report),
     Goodbye,
     /// The connection closed.
     End,
@@ -45,6 +48,7 @@ pub struct Worker {
     /// Nothing gets through, either way.
     pub is_cut_off: bool,
     pub is_dead: bool,
+    term: u64,
     threads: Vec<Thread>,
 }
 
@@ -67,10 +71,10 @@ pub fn steps_of(unit: u64) -> u8 {
 }
 
 impl Worker {
-    pub fn new(id: WorkerId, name: &'static str, threads: u32) -> Self {
+    pub fn new(id: WorkerId, name: &'static str, threads: u32, term: u64) -> Self {
         let outbox = (0..threads).map(|_| Message::Want).collect();
         let (inbox, threads) = Default::default();
-        Self { id, name, inbox, outbox, is_cut_off: false, is_dead: false, threads }
+        Self { id, name, inbox, outbox, is_cut_off: false, is_dead: false, term, threads }
     }
 
     pub fn read_order(&mut self) {
@@ -108,14 +112,20 @@ impl Worker {
         self.is_dead = true;
     }
 
+    /// It dies with its packs written, and their reports not sent.
+    pub fn kill(&mut self) {
+        self.outbox.retain(|message| matches!(message, Message::End));
+        self.die();
+    }
+
     fn send(&mut self, message: Message) {
         self.outbox.extend((!self.is_dead).then_some(message));
     }
 
     /// Lets one thread solve up to `most` units, and report them.
-    pub fn work(&mut self, choice: usize, most: u64, release: bool, poison: Option<Poison>) {
-        let Some(index) = choice.checked_rem(self.threads.len()) else { return };
-        let Thread { lease, steps, is_stuck: false } = &mut self.threads[index] else { return };
+    pub fn work(&mut self, choice: usize, most: u64, release: bool, poison: Option<Poison>, packs: &mut Packs) {
+        let Some(thread) = choice.checked_rem(self.threads.len()) else { return };
+        let Thread { lease, steps, is_stuck: false } = &mut self.threads[thread] else { return };
         *steps += 1;
         let part: Sum = serde_json::from_str(&lease.part.as_ref().unwrap().parameters).unwrap();
         let (stage, _): (u64, u64) = postcard::from_bytes(&lease.state).unwrap();
@@ -150,10 +160,16 @@ impl Worker {
         };
         let (epoch, release) = (lease.epoch, release || lease.start == lease.end);
         let (wall_micros, outcome) = (200_000 * most, Some(outcome));
-        let report = v1::Report { epoch, wall_micros, cpu_micros: 1, release, outcome };
-        self.send(Message::Report(report, blocks));
+        let mut report = v1::Report { epoch, wall_micros, release, outcome, ..Default::default() };
+        if !blocks.is_empty() {
+            let part = PartSpec::from(lease.part.clone().unwrap()).id();
+            let bytes = blocks.iter().flat_map(|(_, block)| block.bytes().clone()).collect();
+            packs.insert((part, PackName { term: self.term, epoch, serial: *steps }), bytes);
+            (report.packs, report.part) = (vec![index(*steps, &blocks)], part.as_bytes().to_vec().into());
+        }
+        self.send(Message::Report(report));
         if release {
-            self.threads.swap_remove(index);
+            self.threads.swap_remove(thread);
             self.send(Message::Want);
         }
     }

@@ -16,16 +16,13 @@ use super::pieces::Pieces;
 use super::stages::{Schedule, Stages, layers};
 use crate::chomp::kernel::sieve::{Leaf, Scratch, leaves};
 use crate::chomp::kernel::{Board, BoardError};
-use crate::kit::layered::{Layer, Layered, LayeredTable, Place};
+use crate::kit::layered::{Layer, Layered, LayeredTable, Place, Site};
 use crate::kit::simd::VectorPath;
 use crate::kit::{Result, Verdict};
 
 const LARGEST_PIECE: u64 = 1 << 24;
 /// A generous size in bytes: about one position in 200 is a P-position.
 const LARGEST_BLOCK: u64 = LARGEST_PIECE / 32;
-
-/// The blocks of a stage this short are fetched in one round trip, not a few by each later unit.
-const SHORT_STAGE: u64 = 64;
 
 /// The P-positions of a board.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -53,7 +50,7 @@ impl LayeredTable<Sieve> {
         let pieces = self.pieces();
         for piece in pieces.all() {
             let mut ranks = Vec::new();
-            PList::new(&results.block(self, piece.key)?, piece.size)?
+            PList::new(&self.block(results, piece.key)?, piece.size)?
                 .each(0..piece.size, |index| ranks.push(piece.key + index as u64))?;
             ranks.sort_unstable();
             for rank in ranks {
@@ -76,7 +73,8 @@ impl LayeredTable<Sieve> {
 }
 
 impl Layered for Sieve {
-    const KIND: &'static str = "chomp/sieve";
+    const KIND: &'static str = "chomp/sieve@2";
+    const FIRST_KIND: &'static str = "chomp/sieve";
 
     type Findings = Findings;
     type State = Stages;
@@ -114,6 +112,14 @@ impl Layered for Sieve {
         layers(self.pieces().stages())
     }
 
+    fn site(&self, (schedule, _): &Self::Layout, number: u64) -> Option<Site> {
+        schedule.site(number)
+    }
+
+    fn reads(&self, (schedule, _): &Self::Layout, number: u64) -> Vec<u64> {
+        schedule.reads(number)
+    }
+
     fn solve(
         &self,
         (schedule, leaves): &Self::Layout,
@@ -122,10 +128,6 @@ impl Layered for Sieve {
         unit: &mut dyn Unit,
     ) -> Result<Findings> {
         let (pieces, piece) = (&schedule.pieces, schedule.piece(number)?);
-        let previous = schedule.previous(number);
-        if previous.len() as u64 <= SHORT_STAGE.min(unit.memory() / 8 / LARGEST_BLOCK) {
-            unit.blocks(&previous.collect::<Vec<_>>())?;
-        }
         VectorPath::for_unit()?.run(SolvePiece { pieces, leaves, piece: &piece, scratch, unit })?;
         let found = &scratch.found;
         unit.publish(piece.key, block::encode(piece.size, found))?;

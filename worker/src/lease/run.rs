@@ -1,73 +1,28 @@
-//! Working through one lease, on a compute thread.
+//! Solving the units of a lease, and all that they may ask of the engine.
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
+use nimgrid_packs::Blocks;
 use nimgrid_proto::v1::{self, report::Outcome};
-use nimgrid_shared::engine::{MAX_ENCODED_BYTES, PackedBlock, Solver, catching, show_error};
-use nimgrid_shared::{BlockId, Bytes, Id, PartSpec, SearchError, Unit};
+use nimgrid_shared::engine::{AnyPart, MAX_ENCODED_BYTES, PackedBlock, Solver, catching};
+use nimgrid_shared::{BlockId, Bytes, Id, SearchError, Unit};
 use rustix::time::{ClockId, clock_gettime};
 
-use crate::link::Link;
+use super::Assignment;
+use super::reporter::Reporter;
+use crate::blocks::Source;
+use crate::pool::Turn;
 use crate::workshop::Workshop;
 
-/// Blocks are reported once they take this much, which bounds the memory of both sides.
-const REPORT_BYTES: usize = 16 << 20;
+/// How long the coordinator may take to count a checkpoint that has been sent.
+const COUNTING: Duration = Duration::from_secs(5);
 
-/// A lease, with the connection that it came on.
-pub struct Assignment {
-    pub lease: v1::Lease,
-    pub link: Arc<Link>,
-    pub pulse: Arc<Pulse>,
-}
-
-/// What a lease's thread and its session tell each other.
-#[derive(Default)]
-pub struct Pulse {
-    /// Set when the result is not wanted any more.
-    pub revoked: AtomicBool,
-    /// Grows as long as the thread gets anywhere.
-    pub steps: AtomicU64,
-}
-
-/// Solves as much of the lease as time allows, and reports it.
-pub fn work(assignment: &Assignment, workshop: &Workshop) {
-    let attempt = catching("the kernel", || {
-        let spec: PartSpec = assignment.lease.part.clone().unwrap_or_default().into();
-        let owner = spec.id();
-        let alias = owner.variant(assignment.lease.edition);
-        let part = workshop.open_part(alias, &spec)?;
-        let solver = part.solver(&assignment.lease.state)?;
-        let memory = workshop.memory.allot(part.estimate().least_memory, &workshop.blocks);
-        let names = Names { owner, alias, kind: &spec.kind, version: part.version() };
-        let run = Run::new(assignment, workshop, names, &*solver, memory.bytes);
-        if assignment.lease.audit { run.audit() } else { run.solve_units() }
-    });
-    let outcome = match attempt {
-        Ok(()) => return,
-        Err(SearchError::Stopped) => None,
-        Err(error) => Some(Outcome::Failure(show_error(&error))),
-    };
-    let epoch = assignment.lease.epoch;
-    let report = v1::Report { epoch, outcome, release: true, ..Default::default() };
-    _ = assignment.link.report(report, Vec::new());
-}
-
-/// What a part's blocks and memo entries are kept under.
-struct Names<'a> {
-    owner: Id,
-    /// The worker's own name for this edition of the part.
-    alias: Id,
-    kind: &'a str,
-    version: u32,
-}
-
-struct Run<'a> {
+pub struct Run<'a, 'b> {
     assignment: &'a Assignment,
     workshop: &'a Workshop,
+    part: &'a dyn AnyPart,
     solver: &'a dyn Solver,
-    names: Names<'a>,
+    reporter: &'a mut Reporter<'b>,
     memory: u64,
     /// In an audit, the digest of the blocks that would have been published.
     audited: Option<u128>,
@@ -77,28 +32,31 @@ struct Run<'a> {
     checkpoint: Option<Bytes>,
     /// The finished units that are not yet reported, and their blocks.
     finished: u64,
-    finished_blocks: Vec<(u64, PackedBlock)>,
+    finished_blocks: Blocks,
     /// What the current unit has published since its last checkpoint.
-    published: Vec<(u64, PackedBlock)>,
-    unreported_bytes: usize,
+    published: Blocks,
+    unreported_bytes: u64,
     reported_at: Instant,
     reported_cpu: Duration,
     checkpoint_at: Instant,
+    /// When the last checkpoint was sent.
+    checkpointed: Option<Instant>,
 }
 
-impl<'a> Run<'a> {
-    fn new(
+impl<'a, 'b> Run<'a, 'b> {
+    pub fn new(
         assignment: &'a Assignment,
         workshop: &'a Workshop,
-        names: Names<'a>,
-        solver: &'a dyn Solver,
+        (part, solver): (&'a dyn AnyPart, &'a dyn Solver),
+        reporter: &'a mut Reporter<'b>,
         memory: u64,
     ) -> Self {
         Self {
             assignment,
             workshop,
+            part,
             solver,
-            names,
+            reporter,
             memory,
             audited: assignment.lease.audit.then_some(0),
             unit: assignment.lease.start,
@@ -111,10 +69,12 @@ impl<'a> Run<'a> {
             reported_at: Instant::now(),
             reported_cpu: thread_cpu_time(),
             checkpoint_at: Instant::now(),
+            checkpointed: None,
         }
     }
 
-    fn solve_units(mut self) -> Result<(), SearchError> {
+    /// Giving up the `turn` asks for the next lease.
+    pub fn solve_units(mut self, turn: &mut Option<Turn>) -> Result<(), SearchError> {
         let lease_time = self.assignment.link.lease_time;
         // The coordinator may have misjudged the pace; what is left goes back.
         let deadline = self.reported_at + lease_time + lease_time / 2;
@@ -122,6 +82,8 @@ impl<'a> Run<'a> {
         let mut now = self.reported_at;
         while self.unit < self.end && !self.is_revoked() && !self.workshop.is_draining() {
             self.checkpoint_at = now + lease_time;
+            turn.take_if(|_| self.assignment.lease.ask_early && self.unit + 1 == self.end);
+            self.read_ahead();
             match catching("the kernel", || solver.solve(self.unit, &mut self)) {
                 Ok(()) => self.step(),
                 Err(SearchError::Stopped) => break,
@@ -136,17 +98,21 @@ impl<'a> Run<'a> {
             self.finished_blocks.append(&mut self.published);
             self.checkpoint = None;
             now = Instant::now();
-            if now >= deadline || self.unreported_bytes >= REPORT_BYTES || solver.is_settled() {
+            if now >= deadline || solver.is_settled() {
                 break;
+            } else if self.is_report_full() && self.unit < self.end {
+                self.report_finished(false)?;
             }
         }
         if self.is_revoked() { Ok(()) } else { self.report_finished(true) }
     }
 
-    fn audit(mut self) -> Result<(), SearchError> {
+    pub fn audit(mut self) -> Result<(), SearchError> {
         let solver = self.solver;
         for unit in self.unit..self.end {
             self.checkpoint_due()?;
+            self.unit = unit;
+            self.read_ahead();
             solver.solve(unit, &mut self)?;
         }
         let blocks_digest = self.audited.unwrap_or(0).to_le_bytes().to_vec().into();
@@ -171,7 +137,7 @@ impl<'a> Run<'a> {
         &mut self,
         outcome: Option<Outcome>,
         release: bool,
-        blocks: Vec<(u64, PackedBlock)>,
+        blocks: Blocks,
     ) -> Result<(), SearchError> {
         let (now, cpu) = (Instant::now(), thread_cpu_time());
         let report = v1::Report {
@@ -180,31 +146,58 @@ impl<'a> Run<'a> {
             cpu_micros: cpu.saturating_sub(self.reported_cpu).as_micros() as u64,
             release,
             outcome,
+            ..Default::default()
         };
         (self.reported_at, self.reported_cpu, self.unreported_bytes) = (now, cpu, 0);
-        self.assignment.link.report(report, blocks)
+        self.reporter.send(report, blocks)
+    }
+
+    fn read_ahead(&self) {
+        if self.part.has_locality() {
+            self.assignment.read_ahead(self.unit..self.end, self.part, self.workshop);
+        }
+    }
+
+    fn read(&self, source: Source, keys: &[u64]) -> Result<Vec<Bytes>, SearchError> {
+        self.step();
+        self.workshop.blocks.read(source, keys, &|| {
+            if !source.link.trouble.lock().is_empty() {
+                self.step();
+            }
+            if self.is_revoked() { Err(SearchError::Stopped) } else { Ok(()) }
+        })
+    }
+
+    fn is_report_full(&self) -> bool {
+        self.unreported_bytes >= self.workshop.memory.for_report()
     }
 
     fn is_revoked(&self) -> bool {
-        self.assignment.pulse.revoked.load(Ordering::Relaxed)
+        self.assignment.pulse.is_revoked()
     }
 
     fn step(&self) {
-        self.assignment.pulse.steps.fetch_add(1, Ordering::Relaxed);
+        self.assignment.pulse.step();
     }
 }
 
-impl Unit for Run<'_> {
+impl Unit for Run<'_, '_> {
     fn blocks(&mut self, keys: &[u64]) -> Result<Vec<Bytes>, SearchError> {
-        self.step();
-        self.workshop.blocks.read(self.names.owner, self.names.alias, keys, &self.assignment.link)
+        let is_uncounted = || self.checkpointed.is_some_and(|sent| sent.elapsed() < COUNTING);
+        loop {
+            match self.read(self.assignment.source(), keys) {
+                Err(SearchError::MissingBlock(_)) if is_uncounted() => {
+                    std::thread::sleep(COUNTING / 100);
+                }
+                read => return read,
+            }
+        }
     }
 
     fn input(&mut self, id: Id) -> Result<Bytes, SearchError> {
         let block = BlockId::of_input(id);
-        let link = &self.assignment.link;
-        let mut found = self.workshop.blocks.read(id, id, &[block.key], link)?;
-        found.pop().ok_or(SearchError::MissingBlock(block))
+        let source = Source { owner: id, alias: id, link: &self.assignment.link };
+        self.read(source, &[block.key])?.pop().ok_or(SearchError::MissingBlock(block))
     }
 
     fn publish(&mut self, key: u64, mut content: Vec<u8>) -> Result<(), SearchError> {
@@ -214,9 +207,8 @@ impl Unit for Run<'_> {
             return Ok(());
         }
         content.shrink_to_fit();
-        let id = BlockId { owner: self.names.alias, key };
-        self.workshop.blocks.keep(id, content.into());
-        self.unreported_bytes += packed.bytes().len();
+        self.workshop.blocks.keep(self.assignment.source(), key, content.into());
+        self.unreported_bytes += packed.bytes().len() as u64;
         self.published.push((key, packed));
         Ok(())
     }
@@ -224,12 +216,12 @@ impl Unit for Run<'_> {
     fn recall(&mut self, key: &[u8]) -> Option<Vec<u8>> {
         let memo =
             Some(&self.workshop.blocks.memo).filter(|_| !self.assignment.lease.distrust_memo);
-        memo?.entry(self.names.kind, self.names.version, key)
+        memo?.entry(&self.assignment.spec.kind, self.part.version(), key)
     }
 
     fn remember(&mut self, key: &[u8], value: &[u8]) {
         if self.audited.is_none() {
-            self.workshop.blocks.memo.put_entry(self.names.kind, self.names.version, key, value);
+            self.workshop.blocks.memo.put_entry(&self.assignment.spec.kind, self.part.version(), key, value);
         }
     }
 
@@ -249,7 +241,7 @@ impl Unit for Run<'_> {
             Some(_) if is_draining => Err(SearchError::Stopped),
             Some(_) => Ok(false),
             None => Ok(is_draining
-                || self.unreported_bytes >= REPORT_BYTES
+                || self.is_report_full()
                 || Instant::now() >= self.checkpoint_at),
         }
     }
@@ -265,6 +257,8 @@ impl Unit for Run<'_> {
         let outcome = Outcome::Checkpoint(v1::Checkpoint { state: state.into(), progress });
         let blocks = std::mem::take(&mut self.published);
         self.report(Some(outcome), false, blocks)?;
+        self.reporter.flush();
+        self.checkpointed = Some(Instant::now());
         self.end = self.unit + 1;
         self.checkpoint_at = Instant::now() + self.assignment.link.lease_time;
         if self.workshop.is_draining() { Err(SearchError::Stopped) } else { Ok(()) }

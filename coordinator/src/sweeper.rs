@@ -1,0 +1,134 @@
+//! Removing the packs that no address names, and giving back the disk of deleted jobs.
+//!
+//! A pack may be written long before it is reported, so the order matters. The packs are listed first,
+//! then the leases, and then the addresses. A listed pack whose lease has ended was either counted
+//! before that, and so is named, or never will be.
+
+use std::collections::BTreeSet;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use nimgrid_packs::{BlockStore, PackName, Trouble};
+use nimgrid_proto::Owner;
+use nimgrid_shared::engine::show_error;
+use nimgrid_shared::{Id, SearchError};
+use tokio::runtime;
+use tracing::warn;
+
+use crate::driver::Handle;
+use crate::records::Litter;
+use crate::scheduler::{Epoch, Scheduler};
+use crate::store::{Records, Store, StoreError};
+
+const MARKED_EVERY: Duration = Duration::from_secs(2);
+/// Parts under way are swept this often, or less so if that would take over a hundredth of the time.
+const UNFINISHED_EVERY: Duration = Duration::from_secs(60);
+
+/// The packs that may yet be reported.
+pub struct Live {
+    pub term: u64,
+    pub leases: BTreeSet<Epoch>,
+}
+
+/// Those of the `listed` packs of a part that can go. `live` was taken after they were listed.
+pub fn orphans(
+    part: Id,
+    listed: impl Iterator<Item = PackName>,
+    live: &Live,
+    records: &impl Records,
+) -> Result<BTreeSet<PackName>, StoreError> {
+    let is_live = |pack: &PackName| pack.term == live.term && live.leases.contains(&Epoch(pack.epoch));
+    let named = records.packs_of(part)?;
+    Ok(listed.filter(|pack| !is_live(pack) && !named.contains(pack)).collect())
+}
+
+#[derive(Clone)]
+pub struct Sweeper {
+    store: Arc<Store>,
+    scheduler: Handle,
+    owner: Owner,
+    turn: Arc<Mutex<()>>,
+}
+
+impl Sweeper {
+    pub fn new(store: Arc<Store>, scheduler: Handle, owner: Owner) -> Self {
+        Self { store, scheduler, owner, turn: Arc::default() }
+    }
+
+    /// Sweeps now and then, until the scheduler stops.
+    pub async fn run(self) {
+        let (mut next_unfinished, mut last_trouble) = (Instant::now() + UNFINISHED_EVERY, None);
+        while tokio::time::timeout(MARKED_EVERY, self.scheduler.stopped()).await.is_err() {
+            let (began, mut parts) = (Instant::now(), Vec::new());
+            if began >= next_unfinished {
+                parts = self.scheduler.peek(Scheduler::active_parts).await.unwrap_or_default();
+            }
+            let trouble = self.sweep_aside(parts).await;
+            if began >= next_unfinished {
+                next_unfinished = Instant::now() + UNFINISHED_EVERY.max(100 * began.elapsed());
+            }
+            if trouble != last_trouble {
+                trouble.iter().for_each(|trouble| warn!("{trouble}"));
+                last_trouble = trouble;
+            }
+        }
+    }
+
+    /// As [`sweep`](Self::sweep), from a task. It returns what went wrong.
+    pub async fn sweep_aside(&self, also: Vec<Id>) -> Option<String> {
+        let sweeper = self.clone();
+        let error = tokio::task::spawn_blocking(move || sweeper.sweep(also)).await.ok()?.err();
+        let error = error.filter(|error| !matches!(error, SearchError::Stopped))?;
+        Some(format!("unused packs stay for now, since {}", show_error(&error)))
+    }
+
+    /// Sweeps the parts that are marked for it, these too, and all that the store no longer has. A
+    /// client leaves the block store alone unless a deletion is unfinished.
+    pub fn sweep(&self, also: Vec<Id>) -> Result<(), SearchError> {
+        let _turn = self.turn.lock().unwrap_or_else(PoisonError::into_inner);
+        let marks = self.store.litter()?;
+        let has_released = marks.iter().any(|(_, litter)| *litter == Litter::Released);
+        let parts: BTreeSet<Id> = marks.iter().map(|(part, _)| *part).chain(also).collect();
+        if parts.is_empty() || self.owner == Owner::Client && !has_released {
+            return Ok(());
+        } else if has_released {
+            self.store.reclaim()?;
+        }
+        let sweep = |place| self.sweep_place(place, &parts);
+        let swept: Vec<_> = self.store.packs.places().iter().map(sweep).collect();
+        swept.into_iter().collect::<Result<(), _>>()?;
+        Ok(self.store.clear_litter(&marks)?)
+    }
+
+    fn sweep_place(&self, place: &BlockStore, parts: &BTreeSet<Id>) -> Result<(), SearchError> {
+        let (store, packs) = (&self.store, &self.store.packs);
+        let folders = match packs.wait_for(place.parts()).flatten() {
+            Err(error) if error.trouble == Trouble::Unseen => Vec::new(),
+            folders => folders.map_err(StoreError::from)?,
+        };
+        // A copy of the store may share the place, and its packs are of terms that this one never had.
+        let terms = store.terms()?;
+        let is_ours = |pack: &PackName| packs.is_own(place) || terms.contains(&pack.term);
+        for part in folders {
+            let is_gone = !store.has_part(part)?;
+            if !is_gone && !parts.contains(&part) {
+                continue;
+            }
+            let mut files = packs.wait_for(place.packs(part)).flatten().map_err(StoreError::from)?;
+            let leases = runtime::Handle::current().block_on(self.scheduler.peek(Scheduler::epochs));
+            let live = Live { term: packs.term, leases: leases.or(Err(SearchError::Stopped))? };
+            let listed = files.iter().map(|file| file.name).filter(is_ours);
+            let orphans = orphans(part, listed, &live, &**store)?;
+            files.retain(|file| orphans.contains(&file.name));
+            if !files.is_empty() {
+                // A crash must not bring their addresses back.
+                store.sync()?;
+                packs.wait_for(place.remove(part, &files)).flatten().map_err(StoreError::from)?;
+            }
+            if is_gone {
+                place.remove_folder(part);
+            }
+        }
+        Ok(())
+    }
+}
