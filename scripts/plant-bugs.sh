@@ -27,4 +27,5 @@ plant() {
 plant "both sides of a race count" scheduler/reports.rs '/self.revoke(twin, None)/d'
 plant "a checkpoint is acknowledged but not saved" scheduler/part.rs '/record: Some(record.clone())/d'
 plant "a stuck unit is never taken back" scheduler/mod.rs '/expire_stalled_leases/d'
+plant "a pack is collected before its lease reports it" sweeper.rs 's/!is_live(pack) && //'
 plant "a repair keeps work finished from a wrong checkpoint" verify/repair.rs 's/tainted.contains(share)/tainted.is_empty() \&\& *share == 0/'

@@ -2,7 +2,8 @@
 
 use anyhow::Result;
 
-use crate::measure::{median_run, one_and_two, yardstick};
+use crate::cluster::compare_two;
+use crate::measure::{median_run, yardstick};
 use crate::report::{Target, report};
 
 pub fn kernels() -> Result<()> {
@@ -21,32 +22,5 @@ pub fn kernels() -> Result<()> {
 }
 
 pub fn workers() -> Result<()> {
-    let pairs = (0..5).map(|_| one_and_two("chomp --rows 18 --cols 18"));
-    let mut pairs = pairs.collect::<Result<Vec<_>>>()?;
-    pairs.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let (speedup, [one, two]) = pairs.swap_remove(2);
-    report("18×18, two workers against one, median of five", speedup, "×", Target::AtLeast(1.6));
-    report(
-        "peak memory of any process",
-        one.peak_mb.max(two.peak_mb),
-        " MB",
-        Target::Under(1000.0),
-    );
-    for (number, megabytes) in (1..).zip(&two.fetched_mb) {
-        report(&format!("fetched by worker {number}"), *megabytes, " MB", Target::None);
-    }
-    // With many workers, each fetches nearly the whole table, and the coordinator is the limit once it
-    // needs as long to send those copies as the workers need to compute: n × copy = work / n.
-    let table_mb: f64 = two.fetched_mb.iter().sum();
-    report("the coordinator's CPU, storing and sending", two.coordinator_cpu, " s", Target::None);
-    for (link, megabytes_a_second) in [("1 Gbit/s", 125.0), ("10 Gbit/s", 1250.0)] {
-        let fed = (one.client.wall * megabytes_a_second / table_mb).sqrt();
-        report(
-            &format!("one-thread workers that {link} can feed on this board"),
-            fed,
-            "",
-            Target::None,
-        );
-    }
-    Ok(())
+    compare_two("19×19", "chomp --rows 19 --cols 19", 1000.0)
 }

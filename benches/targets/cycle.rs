@@ -6,7 +6,8 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
-use crate::measure::{Cost, Running, Scratch, compile, median_run, one_and_two};
+use crate::cluster::one_and_two;
+use crate::measure::{Cost, Running, Scratch, compile, median_run};
 use crate::report::{Target, report};
 
 const SEEDS: [u32; 5] = [1, 2, 3, 4, 5];

@@ -2,9 +2,13 @@
 //!
 //! Each ratio is taken within one run, since machines are noisy. Run it on an otherwise idle one.
 
+mod blocks;
 mod chomp;
+mod cluster;
+mod containers;
 mod cycle;
 mod engine;
+mod forecast;
 mod hunt;
 mod leases;
 mod measure;
@@ -34,6 +38,10 @@ const GROUPS: &[(&str, Group)] = &[
     ("cycle-workers", cycle::workers),
     ("cycle-mean-payoff", cycle::mean_payoff),
     ("cycle-million", cycle::million),
+    ("blocks-chomp", blocks::chomp),
+    ("blocks-poset", blocks::poset),
+    ("blocks-containers", containers::sixteen_against_one),
+    ("blocks-memory", blocks::memory),
     ("engine-start", engine::start),
     ("engine-open", engine::open),
     ("engine-leases", leases::throughput),

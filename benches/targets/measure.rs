@@ -12,6 +12,9 @@ use rustix::process::{Pid, Resource, Rlimit, Signal, kill_process, prlimit};
 use tempfile::TempDir;
 use wait4::Wait4;
 
+/// The unit of the times in `/proc`.
+const TICKS_A_SECOND: f64 = 100.0;
+
 pub type Record = BTreeMap<String, String>;
 
 /// What a process cost, and the CSV that it printed.
@@ -77,9 +80,15 @@ impl Running {
         })
     }
 
+    /// The CPU time that it has used so far.
+    pub fn cpu(&self) -> Result<f64> {
+        let stat = self.proc_file("stat")?;
+        let user_and_system = stat.split(' ').skip(13).take(2).map(str::parse::<f64>);
+        Ok(user_and_system.sum::<Result<f64, _>>()? / TICKS_A_SECOND)
+    }
+
     pub fn resident_mb(&self) -> Result<f64> {
-        let status = format!("/proc/{}/status", self.0.as_ref().context("no process")?.id());
-        let status = std::fs::read_to_string(status)?;
+        let status = self.proc_file("status")?;
         let kibibytes =
             status.split("VmRSS:").nth(1).and_then(|rest| rest.split_whitespace().next());
         Ok(kibibytes.context("no resident size")?.parse::<f64>()? * 1024.0 / 1e6)
@@ -89,6 +98,11 @@ impl Running {
     pub fn stop(self) -> Result<Cost> {
         kill_process(Pid::from_child(self.0.as_ref().context("no process")?), Signal::TERM)?;
         self.finish()
+    }
+
+    fn proc_file(&self, name: &str) -> Result<String> {
+        let id = self.0.as_ref().context("no process")?.id();
+        Ok(std::fs::read_to_string(format!("/proc/{id}/{name}"))?)
     }
 }
 
@@ -172,40 +186,4 @@ pub fn median_run(job: &str, environment: &[(&str, &str)], repeats: usize) -> Re
     let mut costs = (0..repeats).map(once).collect::<Result<Vec<_>>>()?;
     costs.sort_by(|a, b| a.cpu.total_cmp(&b.cpu));
     Ok(costs.swap_remove(repeats / 2))
-}
-
-/// A job on a coordinator with one-thread worker processes.
-pub struct ClusterRun {
-    pub client: Cost,
-    /// The largest peak of any process.
-    pub peak_mb: f64,
-    pub coordinator_cpu: f64,
-    /// By each worker.
-    pub fetched_mb: Vec<f64>,
-}
-
-pub fn on_cluster(job: &str, workers: usize) -> Result<ClusterRun> {
-    let scratch = Scratch::new()?;
-    let coordinator = scratch.start("coordinator")?;
-    let start = |n| scratch.start(&format!("worker --threads 1 --memo memo-{n}"));
-    let processes = (0..workers).map(start).collect::<Result<Vec<_>>>()?;
-    scratch.until("workers", |rows| rows.len() == workers)?;
-    let client = scratch.run(&format!("submit {job} --wait"))?;
-    // The count of bytes comes with each second's heartbeat.
-    std::thread::sleep(Duration::from_millis(1500));
-    let megabytes = |worker: &Record| Ok(worker["bytes_fetched"].parse::<f64>()? / 1e6);
-    let fetched_mb = scratch.run("workers")?.rows.iter().map(megabytes).collect::<Result<_>>()?;
-    let mut peak_mb = client.peak_mb;
-    for process in processes {
-        peak_mb = peak_mb.max(process.stop()?.peak_mb);
-    }
-    let Cost { cpu: coordinator_cpu, peak_mb: coordinator_mb, .. } = coordinator.stop()?;
-    Ok(ClusterRun { client, peak_mb: peak_mb.max(coordinator_mb), coordinator_cpu, fetched_mb })
-}
-
-/// Runs a job on one worker and on two, and returns how much faster two were.
-pub fn one_and_two(job: &str) -> Result<(f64, [ClusterRun; 2])> {
-    let (one, two) = (on_cluster(job, 1)?, on_cluster(job, 2)?);
-    ensure!(one.client.rows == two.client.rows, "two workers got another result");
-    Ok((one.client.wall / two.client.wall, [one, two]))
 }

@@ -3,7 +3,8 @@
 use anyhow::Result;
 use nimgrid_searches::VectorPath;
 
-use crate::measure::{median_run, one_and_two, yardstick};
+use crate::cluster::one_and_two;
+use crate::measure::{median_run, yardstick};
 use crate::report::{Target, report};
 
 pub fn sweep() -> Result<()> {

@@ -2,7 +2,8 @@
 
 use anyhow::Result;
 
-use crate::measure::{median_run, one_and_two, yardstick};
+use crate::cluster::compare_two;
+use crate::measure::{median_run, yardstick};
 use crate::report::{Target, report};
 
 pub fn kernel() -> Result<()> {
@@ -22,15 +23,5 @@ pub fn kernel() -> Result<()> {
 }
 
 pub fn workers() -> Result<()> {
-    let job = "poset --chains 5x5x5";
-    let alone = median_run(job, &[], 1)?;
-    report("CPU for 5×5×5", alone.cpu, " s", Target::None);
-    let (speedup, [one, two]) = one_and_two(job)?;
-    report("5×5×5, two workers against one", speedup, "×", Target::AtLeast(1.6));
-    let peak = alone.peak_mb.max(one.peak_mb).max(two.peak_mb);
-    report("peak memory of any process", peak, " MB", Target::Under(4000.0));
-    for (number, megabytes) in (1..).zip(&two.fetched_mb) {
-        report(&format!("fetched by worker {number}"), *megabytes, " MB", Target::None);
-    }
-    Ok(())
+    compare_two("5×5×5", "poset --chains 5x5x5", 4000.0)
 }

@@ -50,7 +50,10 @@ impl Client {
     pub async fn reach(&mut self) -> Result<&Reached> {
         let reached = match self.reached.take() {
             Some(reached) => reached,
-            None => Reached::target(&self.target, self.role, self.blocks.clone(), &self.registry).await?,
+            None => {
+                Reached::target(&self.target, self.role, self.blocks.clone(), &self.registry)
+                    .await?
+            }
         };
         Ok(self.reached.insert(reached))
     }

@@ -66,7 +66,9 @@ impl Request {
             (Target::Store(store), _) if store_is_owned(store) => return Ok(()),
             (Target::Store(store), _) if store_exists(store)? => (None, ""),
             (Target::Store(store), None) => (free_space(store), "put --store on a larger one"),
-            (_, Some(Place::Directory(place))) => (free_space(place), "put --blocks on a larger one"),
+            (_, Some(Place::Directory(place))) => {
+                (free_space(place), "put --blocks on a larger one")
+            }
             (_, Some(Place::Bucket { .. })) => (None, ""),
         };
         match free_disk {

@@ -37,7 +37,8 @@ pub fn orphans(
     live: &Live,
     records: &impl Records,
 ) -> Result<BTreeSet<PackName>, StoreError> {
-    let is_live = |pack: &PackName| pack.term == live.term && live.leases.contains(&Epoch(pack.epoch));
+    let is_live =
+        |pack: &PackName| pack.term == live.term && live.leases.contains(&Epoch(pack.epoch));
     let named = records.packs_of(part)?;
     Ok(listed.filter(|pack| !is_live(pack) && !named.contains(pack)).collect())
 }
@@ -114,8 +115,10 @@ impl Sweeper {
             if !is_gone && !parts.contains(&part) {
                 continue;
             }
-            let mut files = packs.wait_for(place.packs(part)).flatten().map_err(StoreError::from)?;
-            let leases = runtime::Handle::current().block_on(self.scheduler.peek(Scheduler::epochs));
+            let mut files =
+                packs.wait_for(place.packs(part)).flatten().map_err(StoreError::from)?;
+            let leases =
+                runtime::Handle::current().block_on(self.scheduler.peek(Scheduler::epochs));
             let live = Live { term: packs.term, leases: leases.or(Err(SearchError::Stopped))? };
             let listed = files.iter().map(|file| file.name).filter(is_ours);
             let orphans = orphans(part, listed, &live, &**store)?;

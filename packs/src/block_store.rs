@@ -146,7 +146,8 @@ impl BlockStore {
             Err(error) => self.pack_failure(part, pack, &error),
         };
         let is_refused = matches!(error.trouble, Trouble::Unusable(_));
-        let is_cut = is_refused && objects.head(&path).await.is_ok_and(|file| file.size < range.end);
+        let is_cut =
+            is_refused && objects.head(&path).await.is_ok_and(|file| file.size < range.end);
         if is_cut { Ok(Bytes::new()) } else { Err(error) }
     }
 
@@ -180,7 +181,9 @@ impl BlockStore {
         let names = packs.iter().map(|pack| format!("{part}/{}", pack.file));
         if let Some(folder) = self.folder() {
             let removed = names.map(|name| unless_absent(fs::remove_file(folder.join(name))));
-            return removed.collect::<io::Result<()>>().map_err(|e| self.error(Trouble::of_disk(&e)));
+            return removed
+                .collect::<io::Result<()>>()
+                .map_err(|e| self.error(Trouble::of_disk(&e)));
         }
         let paths: Vec<_> = names.map(|name| Ok(self.path(&name))).collect();
         let removed = self.objects()?.delete_stream(stream::iter(paths).boxed());
@@ -196,7 +199,8 @@ impl BlockStore {
     async fn names_in(&self, inner: &str) -> Result<Vec<String>> {
         // `object_store` would not show the files that a killed writer leaves.
         if let Some(folder) = self.folder() {
-            let name = |entry: io::Result<fs::DirEntry>| Ok(entry?.file_name().display().to_string());
+            let name =
+                |entry: io::Result<fs::DirEntry>| Ok(entry?.file_name().display().to_string());
             let names = fs::read_dir(folder.join(inner)).and_then(|all| all.map(name).collect());
             return unless_absent(names).map_err(|error| self.error(Trouble::of_disk(&error)));
         }

@@ -109,7 +109,9 @@ impl Trouble {
             _ if text.contains("/latest/api/token") => "AWS_ACCESS_KEY_ID is not set".into(),
             (_, Some(error)) if error.raw_os_error().is_some() => error.to_string(),
             (HttpErrorKind::Timeout, _) => "it does not answer".into(),
-            (HttpErrorKind::Connect, _) => "its name is unknown, or its certificate untrusted".into(),
+            (HttpErrorKind::Connect, _) => {
+                "its name is unknown, or its certificate untrusted".into()
+            }
             _ => "the connection broke".into(),
         };
         Self::Away(why)

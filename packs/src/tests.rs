@@ -28,7 +28,9 @@ fn a_place_prints_as_it_is_read() {
 #[test]
 fn what_is_no_place_is_refused() {
     let urls = ["", "a\nb", "gs://b", "https://b/c", "s3:/b", "s3://", "s3://key:secret@b"];
-    for text in urls.into_iter().chain(["s3://host:9000/b", "s3://b/a//c", "s3://b/..", "s3://b/?a"]) {
+    for text in
+        urls.into_iter().chain(["s3://host:9000/b", "s3://b/a//c", "s3://b/..", "s3://b/?a"])
+    {
         assert!(text.parse::<Place>().is_err(), "{text}");
     }
 }

@@ -132,9 +132,10 @@ impl Options {
             "storage-class" => self.storage_class.clone().map(Value::from),
             // Kubernetes would expand `$(NAME)`.
             "blocks" => self.blocks.as_ref().map(|place| place.replace('$', "$$").into()),
-            "blocks-secret" => {
-                self.blocks.as_ref().map(|_| json!([{ "secretRef": { "name": self.blocks_secret } }]))
-            }
+            "blocks-secret" => self
+                .blocks
+                .as_ref()
+                .map(|_| json!([{ "secretRef": { "name": self.blocks_secret } }])),
             "namespace" => self.namespace.clone().map(Value::from),
             _ => None,
         }

@@ -90,7 +90,9 @@ fn a_missing_cut_or_damaged_pack_is_named_and_redone() {
     let sandbox = Sandbox::new();
     sandbox.ok(&format!("run {BOARD} --name job"));
     let damaged = "cut or damaged pack";
-    for (damage, words) in [(remove as fn(_), "lacks the pack"), (cut, damaged), (overwrite_middle, damaged)] {
+    for (damage, words) in
+        [(remove as fn(_), "lacks the pack"), (cut, damaged), (overwrite_middle, damaged)]
+    {
         let pack = packs(&sandbox, "nimgrid-store/blocks").pop().unwrap();
         damage(pack.clone());
         let ended = sandbox.spawn("verify job").end();

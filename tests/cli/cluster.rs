@@ -42,6 +42,9 @@ fn printing_changes_nothing_and_shows_no_credential() {
     assert_eq!(scripts.matches("\n#SBATCH -A math\n").count(), 2, "{scripts}");
     let manifests = sandbox.ok("cluster kubernetes --image true --workers 7 --print");
     assert!(manifests.contains("replicas: 7\n") && manifests.contains("image: \"true\"\n"));
+    let in_s3 = sandbox.ok("cluster kubernetes --image i --blocks 's3://bucket/$(A)' --print");
+    assert!(in_s3.contains(r#"value: "s3://bucket/$$(A)""#), "{in_s3}");
+    assert_eq!(in_s3.matches(r#" envFrom: [{"secretRef":{"name":"nimgrid-blocks"}}]"#).count(), 2);
     for file in ["nimgrid-store/access.json", "nimgrid-store/worker-access.json"] {
         let token = Access::read(&sandbox.path(file)).unwrap().token;
         assert!(!scripts.contains(&token) && !manifests.contains(&token));

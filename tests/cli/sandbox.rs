@@ -84,7 +84,8 @@ impl Sandbox {
         }
         command.env_remove("NIMGRID_BLOCKS").env("NO_PROXY", "127.0.0.1").envs(self.1.clone());
         for word in shlex::split(line).unwrap() {
-            let is_variable = ["NIMGRID_", "LD_", "AWS_"].iter().any(|start| word.starts_with(start));
+            let is_variable =
+                ["NIMGRID_", "LD_", "AWS_"].iter().any(|start| word.starts_with(start));
             match word.split_once('=').filter(|_| is_variable) {
                 Some((name, value)) => command.env(name, value),
                 None => command.arg(word),

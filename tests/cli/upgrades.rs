@@ -128,6 +128,8 @@ fn check_only_fault(sandbox: &Sandbox, name: &str, why: &str) {
 fn tamper(sandbox: &Sandbox, words: &str, change: Change) {
     let mut options = Options::default();
     options.set_compression_type(DBCompressionType::None);
+    options.set_enable_blob_files(true);
+    options.set_min_blob_size(16 << 10);
     let db = DB::open(&options, sandbox.path("nimgrid-store/results")).unwrap();
     let mut entries = db.iterator(IteratorMode::Start).map(Result::unwrap);
     let is_meant = |record: &[u8]| String::from_utf8_lossy(record).contains(words);
@@ -163,4 +165,40 @@ fn a_part_that_cannot_be_read_fails_only_its_own_job() {
         db.delete([b"d", &key[1..], b"s", &[0; 8]].concat()).unwrap();
     });
     check_only_fault(&sandbox, "begun-sweep", "has lost stage 0");
+}
+
+/// The key under which formats 1 and 2 keep a block of the part that has this key.
+fn block_key(part: &[u8], block: u64) -> Vec<u8> {
+    [b"d", &part[1..], b"b", &block.to_be_bytes()].concat()
+}
+
+#[test]
+fn a_damaged_block_in_the_database_is_found_and_redone() {
+    let sandbox = unpack(FIRST);
+    tamper(&sandbox, "chomp/sieve", |db, part, _| {
+        let mut block = db.get(block_key(part, 0)).unwrap().unwrap();
+        *block.last_mut().unwrap() ^= 1;
+        db.put(block_key(part, 0), block).unwrap();
+    });
+    let digest = sandbox.digest("sieve");
+    sandbox.spawn("verify sieve").end().is_failure("damaged units");
+    sandbox.ok("verify sieve --repair");
+    assert_eq!(sandbox.digest("sieve"), digest);
+    check_tables(&sandbox, "sieve");
+}
+
+#[test]
+fn deleting_a_job_whose_blocks_share_a_file_of_the_database_gives_its_disk_back() {
+    let sandbox = unpack(FIRST);
+    tamper(&sandbox, "chomp/sieve", |db, part, _| {
+        for block in 0..100 {
+            db.put(block_key(part, (1 << 40) + block), [7; 100_000]).unwrap();
+        }
+        db.put(block_key(&[0; 17], 0), [7; 100_000]).unwrap();
+        db.flush().unwrap();
+    });
+    let bytes = || sandbox.sizes("nimgrid-store").iter().map(|(_, size)| size).sum::<u64>();
+    assert!(bytes() > 10_000_000);
+    sandbox.ok("delete sieve");
+    assert!((100_000..2_000_000).contains(&bytes()), "{}", bytes());
 }

@@ -106,6 +106,19 @@ fn the_api_server_admits_the_manifests_and_their_pods() {
     assert!(!printed.contains("kind: Secret"));
     cluster.sandbox.write("printed.yaml", printed);
     cluster.node().run("kubectl diff --filename printed.yaml");
+
+    let in_s3 = format!("{flags} --blocks s3://bucket/prefix --blocks-secret keys");
+    cluster.launch(&in_s3).is_refusal("there is no Secret keys");
+    cluster.kubectl("create secret generic keys --from-literal=AWS_ACCESS_KEY_ID=key");
+    cluster.launched(&in_s3);
+    let [coordinator, worker] = ["statefulset nimgrid-coordinator", "deployment nimgrid-worker"]
+        .map(|object| cluster.get(object)["spec"]["template"]["spec"]["containers"][0].clone());
+    let place = json!({ "name": "NIMGRID_BLOCKS", "value": "s3://bucket/prefix" });
+    let keys = json!([{ "secretRef": { "name": "keys" } }]);
+    assert_eq!(
+        [&coordinator["env"][1], &coordinator["envFrom"], &worker["envFrom"]],
+        [&place, &keys, &keys]
+    );
     cluster.launch(&format!("{flags} --storage 1TB")).is_failure("Forbidden");
 }
 

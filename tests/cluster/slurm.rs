@@ -98,6 +98,7 @@ fn a_job_outlives_a_time_limit_and_scancel() {
     slurm.hold_job();
     let second = slurm.new_worker(&[&first]);
     assert!(slurm.log("worker", &first).contains("handing back"));
+    assert!(slurm.log("worker", &first).contains("reading and writing blocks in"));
 
     // Slurm looks at time limits twice a minute.
     let script = slurm.login().run(&format!("scontrol write batch_script {second} -"));

@@ -9,6 +9,9 @@ use std::time::Duration;
 use nimgrid_proto::v1::{self, JobState};
 use nimgrid_proto::{Access, Connection};
 use nimgrid_shared::Inputs;
+use nimgrid_shared::engine::PackedBlock;
+use tokio::sync::mpsc;
+use tokio_stream::wrappers::ReceiverStream;
 use tonic::Code;
 use tonic_health::pb::{HealthCheckRequest, health_client::HealthClient};
 use tonic_reflection::pb::v1::server_reflection_client::ServerReflectionClient;
@@ -135,6 +138,33 @@ async fn an_oversized_message_is_refused() {
     let request = v1::ListPartsRequest { kind: "x".repeat(5 << 20) };
     let refusal = cluster.connection.parts().list_parts(request).await.unwrap_err();
     assert_eq!(refusal.code(), Code::OutOfRange);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn uploads_share_one_budget_and_must_be_as_announced() {
+    let cluster = Cluster::start(Duration::ZERO).await;
+    let announce = async |bytes: u64| {
+        let (sender, messages) = mpsc::channel(1);
+        sender.send(v1::StorePackRequest { epoch: 1, bytes, piece: None }).await.unwrap();
+        let connection = Connection::new(cluster.coordinator.access()).unwrap();
+        let reply = connection.work().store_pack(ReceiverStream::new(messages)).await;
+        reply.map(|reply| (sender, reply.into_inner()))
+    };
+    let (first, mut cut_short) = announce(80 << 20).await.unwrap();
+    let mut second = std::pin::pin!(announce(80 << 20));
+    assert!(tokio::time::timeout(Duration::from_secs(1), &mut second).await.is_err());
+    drop(first);
+    assert_eq!(cut_short.message().await.unwrap_err().code(), Code::Unavailable);
+    second.await.unwrap();
+
+    assert_eq!(announce(1 << 30).await.unwrap_err().code(), Code::InvalidArgument);
+    let block = PackedBlock::pack(b"content").unwrap();
+    let (sender, mut too_long) = announce(1).await.unwrap();
+    let piece = nimgrid_proto::pieces(0, &block).next();
+    sender.send(v1::StorePackRequest { piece, ..Default::default() }).await.unwrap();
+    assert_eq!(too_long.message().await.unwrap_err().code(), Code::InvalidArgument);
+    let unleased = cluster.connection.store_pack(1, &[(0, block)]).await;
+    assert_eq!(unleased.unwrap_err().code(), Code::NotFound);
 }
 
 #[tokio::test(flavor = "multi_thread")]

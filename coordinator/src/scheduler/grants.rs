@@ -83,14 +83,17 @@ impl Scheduler {
             Some(units) => units,
             None if part.rules.has_locality() => {
                 if !part.homes.contains_key(&id) {
-                    let able = |(_, w): &(_, &Worker)| w.serves(&job.record.name) && w.could_take(part);
+                    let able =
+                        |(_, w): &(_, &Worker)| w.serves(&job.record.name) && w.could_take(part);
                     part.homes = placement::homes(part, self.workers.iter().filter(able));
                 }
                 let home = part.homes.get(&id)?.clone();
                 let own = part.take_at(&home, threads, by_time);
                 // The next lease waits for this one's last unit, so that must be short.
                 ask_early = by_time >= 4 && part.free_at(&home) >= 2 * u64::from(threads);
-                own.or_else(|| (reach == Reach::Anywhere).then(|| part.steal(&home, threads, by_time))?)?
+                own.or_else(|| {
+                    (reach == Reach::Anywhere).then(|| part.steal(&home, threads, by_time))?
+                })?
             }
             // Leases shrink toward the end of a stage, so that all threads finish it together.
             None => part.take(by_time.min(part.free_units().div_ceil(2 * self.threads - 1)))?,

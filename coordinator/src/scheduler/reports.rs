@@ -113,7 +113,8 @@ impl Scheduler {
         worker.has_suspect &= !matches!(lease.purpose, Purpose::Suspect);
         lease.purpose = Purpose::Work;
         let owner = part.id;
-        writes.extend(blocks.iter().map(|&(key, at, _)| Write::Address(BlockId { owner, key }, at)));
+        writes
+            .extend(blocks.iter().map(|&(key, at, _)| Write::Address(BlockId { owner, key }, at)));
         part.keep_share(lease.worker, share, writes);
         part.record.cpu_micros += u128::from(report.cpu_micros);
         worker.shown.cpu_seconds += report.cpu_micros as f64 / 1e6;

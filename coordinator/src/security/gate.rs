@@ -47,7 +47,8 @@ impl Interceptor for Gate {
             return Err(Status::permission_denied(message));
         }
         // A run's own threads fetch blocks with the admin credential.
-        let class = if FETCHES.contains(&method) && role == Role::Admin { Role::Worker } else { role };
+        let class =
+            if FETCHES.contains(&method) && role == Role::Admin { Role::Worker } else { role };
         if !self.allowances[class as usize].lock().is_ok_and(|mut a| a.spend(Instant::now())) {
             let message = format!("over {} {word} calls a second", calls_a_second(class));
             return Err(Status::resource_exhausted(message));

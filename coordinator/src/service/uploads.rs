@@ -69,7 +69,8 @@ impl Service {
         &self,
         mut messages: Streaming<v1::StorePackRequest>,
     ) -> Result<Stream<v1::Pack>, Status> {
-        let v1::StorePackRequest { epoch, bytes, .. } = messages.message().await?.unwrap_or_default();
+        let v1::StorePackRequest { epoch, bytes, .. } =
+            messages.message().await?.unwrap_or_default();
         let Some(bytes) = usize::try_from(bytes).ok().filter(|n| (1..=MAX_PACK_BYTES).contains(n))
         else {
             let most = show_bytes(MAX_PACK_BYTES as u64);

@@ -147,7 +147,8 @@ impl Packs {
         mut outcome: Result<T, PackError>,
         read: impl AsyncFn(&BlockStore) -> Result<T, PackError>,
     ) -> Result<T, PackError> {
-        let trouble = |outcome: &Result<T, PackError>| Some(outcome.as_ref().err()?.trouble.clone());
+        let trouble =
+            |outcome: &Result<T, PackError>| Some(outcome.as_ref().err()?.trouble.clone());
         let is_missing = |outcome: &_| matches!(trouble(outcome), Some(Trouble::Missing(_)));
         while is_missing(&outcome) && self.may_be_late(pack) {
             std::thread::sleep(LOOK_AGAIN);

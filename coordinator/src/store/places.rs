@@ -42,7 +42,9 @@ pub fn read(store: &Path) -> Result<Vec<Place>, StoreError> {
 
 pub fn write<'a>(claim: &Claim, places: impl Iterator<Item = &'a Place>) -> Result<(), StoreError> {
     let own = own_place(claim.path());
-    let line = |place: &Place| if *place == own { format!("{OWN_FOLDER}\n") } else { format!("{place}\n") };
+    let line = |place: &Place| {
+        if *place == own { format!("{OWN_FOLDER}\n") } else { format!("{place}\n") }
+    };
     let text: String = places.map(line).collect();
     claim.replace(FILE, &text).map_err(|error| StoreError::Io(claim.path().into(), error))
 }

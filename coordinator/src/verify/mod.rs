@@ -58,10 +58,11 @@ fn take_back(
         let scope = ask(scheduler, move |s| s.on_wish(&job, wish).and_then(|_| s.scope_of(&job)));
         scope?.map_err(SearchError::bad_input)
     };
-    let repaired = repair::plan(&wish(Wish::Pause)?, store, findings).and_then(|(repairs, units)| {
-        let (job, edition) = (job.to_owned(), random().map_err(SearchError::failed)?);
-        ask(scheduler, move |s| s.on_repair(&job, repairs, edition))?.map(|()| units)
-    });
+    let repaired =
+        repair::plan(&wish(Wish::Pause)?, store, findings).and_then(|(repairs, units)| {
+            let (job, edition) = (job.to_owned(), random().map_err(SearchError::failed)?);
+            ask(scheduler, move |s| s.on_repair(&job, repairs, edition))?.map(|()| units)
+        });
     repaired.inspect_err(|_| _ = wish(Wish::Run))
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use nimgrid_shared::{Bytes, Local, Part, PartSpec, Results, SearchError};
+use nimgrid_shared::{Bytes, Id, Local, Part, PartSpec, Results, SearchError};
 use proptest::prelude::*;
 
 use super::kernel::Board;
@@ -11,7 +11,7 @@ use super::parts::{Grundy, Method, Opening, Sieve, Thin};
 use super::rules::Position;
 use crate::kit::layered::LayeredTable;
 use crate::kit::simd::VectorPath;
-use crate::kit::testing::{Forged, seeded, solve_on};
+use crate::kit::testing::{Forged, check_layered, seeded, solve_on};
 use crate::kit::{Result, Verdict};
 
 /// Boards of up to `most_rows` rows on which the plain rules are quick.
@@ -107,6 +107,16 @@ proptest! {
     }
 
     #[test]
+    fn both_kinds_of_part_agree_and_announce_their_reads(
+        board in small_boards(7),
+        piece in 1..300_u64,
+    ) {
+        check_layered(&Sieve { board, piece });
+        check_layered(&Grundy { board, piece: Some(piece) });
+        check_layered(&Grundy { board, piece: None });
+    }
+
+    #[test]
     fn spoilt_blocks_are_read_without_a_panic(place: usize, byte: Option<u8>) {
         let board = Board { rows: 4, cols: 9 };
         for method in [
@@ -137,14 +147,29 @@ fn the_methods_agree_beyond_the_reach_of_the_rules() {
     let board = Board { rows: 3, cols: 130 };
     let values = all_kept(Method::Grundy(LayeredTable::new(Grundy { board, piece: None })));
     assert!(values.iter().any(|(_, verdict)| verdict.grundy > Some(255)));
-    assert!(all_kept(Method::Grundy(LayeredTable::new(Grundy { board, piece: Some(3000) }))) == values);
+    assert!(
+        all_kept(Method::Grundy(LayeredTable::new(Grundy { board, piece: Some(3000) }))) == values
+    );
+}
+
+/// Stored jobs rely on it.
+#[test]
+fn the_order_of_units_is_fixed() {
+    let board = Board { rows: 7, cols: 8 };
+    let orders = [
+        check_layered(&Sieve { board, piece: 50 }),
+        check_layered(&Grundy { board, piece: Some(30) }),
+    ];
+    assert_eq!(Id::of_input(format!("{orders:?}").as_bytes()).to_string(), "CHOMP");
 }
 
 #[test]
 fn long_rows_have_values_above_255() {
     for piece in [None, Some(7)] {
-        let method =
-            Method::Grundy(LayeredTable::new(Grundy { board: Board { rows: 1, cols: 600 }, piece }));
+        let method = Method::Grundy(LayeredTable::new(Grundy {
+            board: Board { rows: 1, cols: 600 },
+            piece,
+        }));
         check(&method, &solved(&method, Local::default()));
     }
 }

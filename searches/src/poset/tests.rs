@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use nimgrid_shared::{Local, Part};
+use nimgrid_shared::{Id, Local};
 use proptest::prelude::*;
 
 use super::kernel::count::sampled_log10;
@@ -12,7 +12,7 @@ use super::report::reader::{Reader, summary};
 use super::rules::{Elements, Order, Play, Shape};
 use crate::kit::layered::{Layered, LayeredTable, ValueBlock};
 use crate::kit::simd::VectorPath;
-use crate::kit::testing::seeded;
+use crate::kit::testing::{check_layered, seeded};
 
 /// Posets from antichains to near chains, half of them with a least element.
 fn posets(most: u32) -> impl Strategy<Value = Shape> {
@@ -29,6 +29,7 @@ fn posets(most: u32) -> impl Strategy<Value = Shape> {
 
 /// Solves a part out of order, and checks its findings and every value that it keeps.
 fn check_part(part: Values, play: Play) {
+    check_layered(&part);
     let part = &LayeredTable::new(part);
     let (order, index) = (part.shape.order().unwrap(), part.index().unwrap());
     let mut plain = order.plain_values(play);
@@ -141,6 +142,14 @@ proptest! {
     }
 }
 
+/// Stored jobs rely on it.
+#[test]
+fn the_order_of_units_is_fixed() {
+    let shape = Shape::Chains(vec![4, 3, 3]);
+    let order = check_layered(&Values { shape, scoring: Scoring::Poisoned, slab: 8, piece: 40 });
+    assert_eq!(Id::of_input(format!("{order:?}").as_bytes()).to_string(), "POSET");
+}
+
 #[test]
 fn values_over_a_byte_are_kept_whole() {
     for (lengths, slab) in [(vec![700], 100), (vec![140, 2], 300)] {
@@ -154,7 +163,8 @@ fn values_over_a_byte_are_kept_whole() {
     let lower = (0..330).map(|x| Vec::from_iter((x != 0 && x != 300).then(|| x - 1)));
     let shape = Shape::Covers(lower.collect());
     check_paths(&shape);
-    let part = LayeredTable::new(Values { shape, scoring: Scoring::Normal, slab: 500, piece: 2000 });
+    let part =
+        LayeredTable::new(Values { shape, scoring: Scoring::Normal, slab: 500, piece: 2000 });
     assert_eq!(part.solve(&mut Local::default()).unwrap().value, Some(300 ^ 30));
 }
 
@@ -177,19 +187,21 @@ fn sampled_sizes_are_near_the_true_ones() {
 
 #[test]
 fn tmp_dump() {
-    let shape = Shape::of_chains([5,5,5]);
-    for piece in [1u32<<20, 1<<19, 1<<18] {
-    let mut v = Values::new(shape.clone(), Scoring::Poisoned, 267227532);
-    v.piece = piece;
-    let t = std::time::Instant::now();
-    let layout = v.lay_out().unwrap();
-    eprintln!("layout {:?}", t.elapsed());
-    let mut out = String::new();
-    for (s, r) in layout.1.layout.stages.iter().enumerate() { for n in r.clone() {
-        let p = &layout.1.layout.pieces[n];
-        out += &format!("[{s},{},{},{:?}]\n", p.size, p.marks, v.reads(&layout, n as u64));
-    }}
-    eprintln!("reads {:?}", t.elapsed());
-    std::fs::write(format!("/tmp/poset{piece}.txt"), out).unwrap();
+    let shape = Shape::Chains(vec![5, 5, 5]);
+    for piece in [1u32 << 20, 1 << 19, 1 << 18] {
+        let mut v = Values::new(shape.clone(), Scoring::Poisoned, 267227532);
+        v.piece = piece;
+        let t = std::time::Instant::now();
+        let layout = v.lay_out().unwrap();
+        eprintln!("layout {:?}", t.elapsed());
+        let mut out = String::new();
+        for (s, r) in layout.1.layout.stages.iter().enumerate() {
+            for n in r.clone() {
+                let p = &layout.1.layout.pieces[n];
+                out += &format!("[{s},{},{},{:?}]\n", p.size, p.marks, v.reads(&layout, n as u64));
+            }
+        }
+        eprintln!("reads {:?}", t.elapsed());
+        std::fs::write(format!("/tmp/poset{piece}.txt"), out).unwrap();
     }
 }

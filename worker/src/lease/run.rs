@@ -221,7 +221,12 @@ impl Unit for Run<'_, '_> {
 
     fn remember(&mut self, key: &[u8], value: &[u8]) {
         if self.audited.is_none() {
-            self.workshop.blocks.memo.put_entry(&self.assignment.spec.kind, self.part.version(), key, value);
+            self.workshop.blocks.memo.put_entry(
+                &self.assignment.spec.kind,
+                self.part.version(),
+                key,
+                value,
+            );
         }
     }
 
@@ -240,9 +245,9 @@ impl Unit for Run<'_, '_> {
             _ if self.is_revoked() => Err(SearchError::Stopped),
             Some(_) if is_draining => Err(SearchError::Stopped),
             Some(_) => Ok(false),
-            None => Ok(is_draining
-                || self.is_report_full()
-                || Instant::now() >= self.checkpoint_at),
+            None => {
+                Ok(is_draining || self.is_report_full() || Instant::now() >= self.checkpoint_at)
+            }
         }
     }
 

@@ -215,7 +215,7 @@ mod tests {
 
     #[test]
     fn wrong_p_positions_are_contradicted() {
-        let part = LayeredTable(Sieve { board: Board { rows: 8, cols: 10 }, piece: 1 << 12 });
+        let part = LayeredPart::<_>(Sieve { board: Board { rows: 8, cols: 10 }, piece: 1 << 12 });
         let mut local = Local::default();
         let answer = local.solve(&part).unwrap();
         assert!(objections(&part, &answer, &local).is_empty());
@@ -231,7 +231,7 @@ mod tests {
     fn wrong_grundy_values_are_contradicted() {
         for (rows, cols) in [(3, 30), (7, 9)] {
             let (part, mut local) =
-                (LayeredTable(Grundy::new(Board { rows, cols })), Local::default());
+                (LayeredPart::<_>(Grundy::new(Board { rows, cols })), Local::default());
             let answer = local.solve(&part).unwrap();
             assert!(objections(&part, &answer, &local).is_empty());
             let swapped = Forged(&local, |_, block: &mut Vec<u8>| {

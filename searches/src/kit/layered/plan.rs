@@ -208,7 +208,9 @@ impl<T: Layered, const IS_LINED_UP: bool> Part for LayeredPart<T, IS_LINED_UP> {
 
     fn reads(&self, state: &T::State, index: u64, cache: &Shared<T>) -> Vec<u64> {
         let Some(layout) = cache.layout.if_made() else { return Vec::new() };
-        let Ok(lineup) = self.lineup(&state.clone().into(), layout, cache) else { return Vec::new() };
+        let Ok(lineup) = self.lineup(&state.clone().into(), layout, cache) else {
+            return Vec::new();
+        };
         lineup.pieces(index).flat_map(|piece| self.0.reads(layout, piece)).collect()
     }
 

@@ -1,8 +1,11 @@
 //! What the searches' tests share.
 
+mod layered;
+
 use nimgrid_shared::{BlockId, Bytes, Id, Local, Part, PartSpec, Results};
 use proptest::test_runner::{Config, RngSeed};
 
+pub use self::layered::check_layered;
 use super::Result;
 use super::simd::{FORCED, VectorPath};
 

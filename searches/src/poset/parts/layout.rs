@@ -156,7 +156,9 @@ fn sort_into_cells(slabs: &[Slab], takers: &Takers, most: u32) -> Vec<(u32, Piec
         }
         (cells, mark) = (finer, mark << 1);
     }
-    let empty = |Cell { stage, marks, size }| (stage, Piece { slabs: Vec::new(), size: size as usize, marks });
+    let empty = |Cell { stage, marks, size }| {
+        (stage, Piece { slabs: Vec::new(), size: size as usize, marks })
+    };
     let mut cells: Vec<(u32, Piece)> = cells.into_iter().map(empty).collect();
     (0..).zip(cell_of).for_each(|(slab, cell)| cells[cell].1.slabs.push(slab));
     cells

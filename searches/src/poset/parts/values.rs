@@ -9,7 +9,9 @@ use serde::{Deserialize, Serialize};
 use super::Index;
 use super::index::{Openings, Target};
 use crate::kit::Result;
-use crate::kit::layered::{Layer, Layered, LayeredTable, Progress, Report, Site, ValueBlock, ValueSlice};
+use crate::kit::layered::{
+    Layer, Layered, LayeredTable, Progress, Report, Site, ValueBlock, ValueSlice,
+};
 use crate::kit::simd::VectorPath;
 use crate::poset::kernel::{Kernel, TABLE_BYTES, count_positions};
 use crate::poset::rules::{Elements, MOST_POSITIONS, Play, PosetError, Shape};

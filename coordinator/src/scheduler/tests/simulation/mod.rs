@@ -104,7 +104,8 @@ impl World {
                 self.hire();
             }
             let (index, choice) = (self.below(self.workers.len()), self.below(1000));
-            let (event, job) = (self.below(220), JOBS[choice % 2]);
+            let (event, job, has_room) =
+                (self.below(220), JOBS[choice % 2], self.workers.len() < 6);
             let (worker, scheduler) = (&mut self.workers[index], &mut self.harness.scheduler);
             match event {
                 0..55 => self.deliver(index),
@@ -129,7 +130,7 @@ impl World {
                 192 if choice < 300 => _ = scheduler.on_delete(job),
                 193..196 => self.submit(),
                 196 => self.crash(choice % 4),
-                197 if self.workers.len() < 6 => self.hire(),
+                197 if has_room => self.hire(),
                 198 => worker.kill(),
                 199 => self.lose_pack(choice),
                 200.. => self.step_sweep(),

@@ -123,7 +123,14 @@ impl Worker {
     }
 
     /// Lets one thread solve up to `most` units, and report them.
-    pub fn work(&mut self, choice: usize, most: u64, release: bool, poison: Option<Poison>, packs: &mut Packs) {
+    pub fn work(
+        &mut self,
+        choice: usize,
+        most: u64,
+        release: bool,
+        poison: Option<Poison>,
+        packs: &mut Packs,
+    ) {
         let Some(thread) = choice.checked_rem(self.threads.len()) else { return };
         let Thread { lease, steps, is_stuck: false } = &mut self.threads[thread] else { return };
         *steps += 1;
@@ -165,7 +172,8 @@ impl Worker {
             let part = PartSpec::from(lease.part.clone().unwrap()).id();
             let bytes = blocks.iter().flat_map(|(_, block)| block.bytes().clone()).collect();
             packs.insert((part, PackName { term: self.term, epoch, serial: *steps }), bytes);
-            (report.packs, report.part) = (vec![index(*steps, &blocks)], part.as_bytes().to_vec().into());
+            (report.packs, report.part) =
+                (vec![index(*steps, &blocks)], part.as_bytes().to_vec().into());
         }
         self.send(Message::Report(report));
         if release {
