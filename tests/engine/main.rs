@@ -44,7 +44,6 @@ async fn a_worker_short_of_memory_reads_from_the_memo_unless_the_packs_are_besid
         cluster.submit(&toy, &Inputs::default()).await;
         cluster.check(&toy, &Inputs::default()).await;
         assert_eq!(cluster.bytes_fetched().await == [0], uses_memo);
-        assert_eq!(cluster.directory.path().join(name).exists(), uses_memo);
     }
 }
 

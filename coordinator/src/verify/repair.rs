@@ -55,6 +55,12 @@ fn rewind(
     }
 
     let stage = store.stage(part.id, number)?;
+    // A share may have made only checkpoints that were dropped, and a stage needs a unit to end with.
+    let own = || shares.iter().filter(|share| share.stage == number);
+    let kept = own().filter(|share| !doomed.contains(&share.number));
+    if kept.map(|share| share.units).sum::<u64>() == stage.units {
+        doomed.extend(own().map(|share| share.number));
+    }
     let mut discards = vec![Write::Rewind(part.id, number)];
     let mut record = PartRecord {
         stage: number,

@@ -160,7 +160,10 @@ fn the_order_of_units_is_fixed() {
         check_layered(&Sieve { board, piece: 50 }),
         check_layered(&Grundy { board, piece: Some(30) }),
     ];
-    assert_eq!(Id::of_input(format!("{orders:?}").as_bytes()).to_string(), "CHOMP");
+    assert_eq!(
+        Id::of_input(format!("{orders:?}").as_bytes()).to_string(),
+        "d758d1f19fc306a2fa59cdca48309259"
+    );
 }
 
 #[test]

@@ -7,7 +7,7 @@ use proptest::prelude::*;
 
 use super::kernel::count::sampled_log10;
 use super::kernel::{Kernel, ranks_of};
-use super::parts::{Index, Method, Scoring, Values};
+use super::parts::{Index, Marking, Method, Scoring, Values};
 use super::report::reader::{Reader, summary};
 use super::rules::{Elements, Order, Play, Shape};
 use crate::kit::layered::{Layered, LayeredTable, ValueBlock};
@@ -57,7 +57,7 @@ fn check_paths(shape: &Shape) {
     let (ranks, plain) = (ranks_of(&order).unwrap(), order.plain_values(Play::Normal));
     let mut values = vec![0; plain.len()];
     plain.iter().for_each(|(position, &value)| values[ranks.rank(position) as usize] = value);
-    let index = Index::new(shape, 400, u32::MAX).unwrap();
+    let index = Index::new(shape, 400, u32::MAX, Marking::Early).unwrap();
     for path in VectorPath::available() {
         let (mut kernel, mut block) = (Kernel::default(), ValueBlock::new(0));
         for &slab in &index.layout.slabs {
@@ -95,11 +95,12 @@ proptest! {
     #![proptest_config(seeded(1974, 100))]
 
     #[test]
-    fn every_split_agrees_with_the_rules(shape in posets(40), slab in 0..11_u32, by in 1..9_u32) {
+    fn every_split_agrees_with_the_rules(shape in posets(40), slab in 0..11_u32, by in 1..9_u32, is_early: bool) {
         let misere = if shape.has_least_element() { Scoring::Poisoned } else { Scoring::Outcomes };
         for (scoring, play) in [(Scoring::Normal, Play::Normal), (misere, Play::Misere)] {
             let (slab, piece) = (1_u32 << slab, by << slab);
-            check_part(Values { shape: shape.clone(), scoring, slab, piece }, play);
+            let marking = if is_early { Marking::Early } else { Marking::Even };
+            check_part(Values { shape: shape.clone(), scoring, slab, piece, marking }, play);
         }
     }
 
@@ -146,7 +147,13 @@ proptest! {
 #[test]
 fn the_order_of_units_is_fixed() {
     let shape = Shape::Chains(vec![4, 3, 3]);
-    let order = check_layered(&Values { shape, scoring: Scoring::Poisoned, slab: 8, piece: 40 });
+    let order = check_layered(&Values {
+        shape,
+        scoring: Scoring::Poisoned,
+        slab: 8,
+        piece: 40,
+        marking: Marking::Early,
+    });
     assert_eq!(Id::of_input(format!("{order:?}").as_bytes()).to_string(), "POSET");
 }
 
@@ -163,8 +170,13 @@ fn values_over_a_byte_are_kept_whole() {
     let lower = (0..330).map(|x| Vec::from_iter((x != 0 && x != 300).then(|| x - 1)));
     let shape = Shape::Covers(lower.collect());
     check_paths(&shape);
-    let part =
-        LayeredTable::new(Values { shape, scoring: Scoring::Normal, slab: 500, piece: 2000 });
+    let part = LayeredTable::new(Values {
+        shape,
+        scoring: Scoring::Normal,
+        slab: 500,
+        piece: 2000,
+        marking: Marking::Early,
+    });
     assert_eq!(part.solve(&mut Local::default()).unwrap().value, Some(300 ^ 30));
 }
 
@@ -182,26 +194,5 @@ fn sampled_sizes_are_near_the_true_ones() {
     for (lengths, size) in [(vec![2; 7], 2.414_682e12), (vec![8; 3], 5.055_160e21_f64)] {
         let log = sampled_log10(&Shape::Chains(lengths).order().unwrap());
         assert!((log - size.log10()).abs() < 0.5, "{log} for {size}");
-    }
-}
-
-#[test]
-fn tmp_dump() {
-    let shape = Shape::Chains(vec![5, 5, 5]);
-    for piece in [1u32 << 20, 1 << 19, 1 << 18] {
-        let mut v = Values::new(shape.clone(), Scoring::Poisoned, 267227532);
-        v.piece = piece;
-        let t = std::time::Instant::now();
-        let layout = v.lay_out().unwrap();
-        eprintln!("layout {:?}", t.elapsed());
-        let mut out = String::new();
-        for (s, r) in layout.1.layout.stages.iter().enumerate() {
-            for n in r.clone() {
-                let p = &layout.1.layout.pieces[n];
-                out += &format!("[{s},{},{},{:?}]\n", p.size, p.marks, v.reads(&layout, n as u64));
-            }
-        }
-        eprintln!("reads {:?}", t.elapsed());
-        std::fs::write(format!("/tmp/poset{piece}.txt"), out).unwrap();
     }
 }

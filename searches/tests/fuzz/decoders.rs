@@ -34,11 +34,16 @@ const JOBS: [&str; 18] = [
 ];
 
 /// Parts that are cut finer than any job's, so that small ones have stages and checkpoints.
-const PARTS: [(&str, &str); 5] = [
+const PARTS: [(&str, &str); 7] = [
     ("chomp/thin", r#"{"board":{"rows":4,"cols":5},"block":4}"#),
     ("chomp/sieve", r#"{"board":{"rows":4,"cols":5},"piece":30}"#),
-    ("chomp/grundy", r#"{"board":{"rows":4,"cols":4},"piece":20}"#),
+    ("chomp/sieve@2", r#"{"board":{"rows":4,"cols":5},"piece":20}"#),
+    ("chomp/grundy@2", r#"{"board":{"rows":4,"cols":4},"piece":20}"#),
     ("poset/values", r#"{"shape":{"chains":[3,2,2]},"scoring":"poisoned","slab":4,"piece":16}"#),
+    (
+        "poset/values@2",
+        r#"{"shape":{"chains":[3,2,2]},"scoring":"poisoned","slab":2,"piece":8,"marking":"early"}"#,
+    ),
     (
         "cycle/split",
         r#"{"game":"first-cycle","graph":{"random":{"instances":1,"vertices":"100..100","degree":3,"weights":"-100..100","seed":0}}}"#,

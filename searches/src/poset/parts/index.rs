@@ -1,6 +1,6 @@
 //! Finding a position, or all that a move leads to from a slab, among the pieces.
 
-use super::layout::{Layout, Slab};
+use super::layout::{Layout, Marking, Slab};
 use crate::kit::layered::{Place, ValueSlice};
 use crate::poset::kernel::{NodeId, Ranks, Source, ranks_of};
 use crate::poset::rules::{Elements, Order, Play, PosetError, Shape};
@@ -24,10 +24,15 @@ pub struct Target {
 }
 
 impl Index {
-    pub fn new(shape: &Shape, slab_size: u32, piece_size: u32) -> Result<Self, PosetError> {
+    pub fn new(
+        shape: &Shape,
+        slab_size: u32,
+        piece_size: u32,
+        marking: Marking,
+    ) -> Result<Self, PosetError> {
         let order = shape.order()?;
         let ranks = ranks_of(&order)?;
-        let layout = Layout::new(&ranks, order.size(), slab_size, piece_size);
+        let layout = Layout::new(&ranks, order.size(), slab_size, piece_size, marking);
         Ok(Self { order, ranks, layout })
     }
 

@@ -5,13 +5,43 @@
 //!
 //! A few marked elements sort the slabs into cells, by which of them a slab has taken. A move stays
 //! in its cell or leads to one that has taken fewer, so that number is the cell's stage. Marking
-//! elements that halve the cells gives wide stages, and only about log2(cells) of them. A piece is
+//! elements that about halve the cells gives wide stages, and only about log2(cells) of them. A piece is
 //! some cells of one stage: its values are one block.
 
 use std::cmp::Reverse;
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
 use crate::poset::kernel::{NodeId, Ranks};
+
+/// Which element is marked to split a cell.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Marking {
+    /// The one that halves it best. Stored jobs may have this.
+    #[default]
+    Even,
+    /// The first that leaves three tenths on each side. Nearly every slab has decided an early
+    /// element, so there are fewer cells, and each reads from fewer others.
+    Early,
+}
+
+impl Marking {
+    pub fn is_even(&self) -> bool {
+        *self == Self::Even
+    }
+
+    /// Halves of a cell of this size count as equal if they differ by no more.
+    fn tolerance(self, size: u64) -> u64 {
+        if self.is_even() { 0 } else { size / 5 * 2 }
+    }
+
+    /// Small cells are gathered into pieces of up to this size.
+    fn gathered(self, piece_size: u32) -> usize {
+        piece_size as usize / if self.is_even() { 2 } else { 8 }
+    }
+}
 
 #[derive(Clone, Copy, Debug)]
 pub struct Slab {
@@ -46,16 +76,22 @@ type Takers = Vec<Vec<Range<u32>>>;
 
 impl Layout {
     /// Slabs and pieces of at most these sizes, with `1 <= slab_size <= piece_size`.
-    pub fn new(ranks: &Ranks, elements: usize, slab_size: u32, piece_size: u32) -> Self {
+    pub fn new(
+        ranks: &Ranks,
+        elements: usize,
+        slab_size: u32,
+        piece_size: u32,
+        marking: Marking,
+    ) -> Self {
         let (mut slabs, takers) = cut(ranks, elements, slab_size);
-        let mut cells = sort_into_cells(&slabs, &takers, piece_size);
+        let mut cells = sort_into_cells(&slabs, &takers, piece_size, marking);
         cells.sort_by_key(|(stage, _)| *stage);
         let (mut pieces, mut stages) = (Vec::<Piece>::new(), Vec::new());
         for cells in cells.chunk_by(|a, b| a.0 == b.0) {
             let first = pieces.len();
             for (_, cell) in cells {
                 match pieces[first..].last_mut() {
-                    Some(piece) if piece.size + cell.size <= piece_size as usize / 2 => {
+                    Some(piece) if piece.size + cell.size <= marking.gathered(piece_size) => {
                         piece.slabs.extend(&cell.slabs);
                         piece.size += cell.size;
                     }
@@ -124,9 +160,14 @@ struct Cell {
     size: u64,
 }
 
-/// Marks the element that best halves the largest cell, until none is over `most`. Returns each
-/// cell with how many marked elements it has taken.
-fn sort_into_cells(slabs: &[Slab], takers: &Takers, most: u32) -> Vec<(u32, Piece)> {
+/// Marks an element that splits the largest cell, until none is over `most`. Returns each cell with
+/// how many marked elements it has taken.
+fn sort_into_cells(
+    slabs: &[Slab],
+    takers: &Takers,
+    most: u32,
+    marking: Marking,
+) -> Vec<(u32, Piece)> {
     let mut cell_of = vec![0; slabs.len()];
     let size = slabs.iter().map(|slab| u64::from(slab.size)).sum();
     let (mut cells, mut mark) = (vec![Cell { stage: 0, marks: 0, size }], 1_u32);
@@ -140,7 +181,9 @@ fn sort_into_cells(slabs: &[Slab], takers: &Takers, most: u32) -> Vec<(u32, Piec
             Some(*sum)
         }));
         let weight = |run: &Range<u32>| before[run.end as usize] - before[run.start as usize];
-        let imbalance = |runs: &&Vec<_>| size.abs_diff(2 * runs.iter().map(weight).sum::<u64>());
+        let imbalance = |runs: &&Vec<_>| {
+            size.abs_diff(2 * runs.iter().map(weight).sum::<u64>()).max(marking.tolerance(size))
+        };
         let mut is_taker = vec![false; slabs.len()];
         for run in takers.iter().min_by_key(imbalance).into_iter().flatten() {
             is_taker[run.start as usize..run.end as usize].fill(true);

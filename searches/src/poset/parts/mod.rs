@@ -7,6 +7,7 @@ mod values;
 use nimgrid_shared::{Estimate, Local, PartSpec, Results};
 
 pub use self::index::Index;
+pub use self::layout::Marking;
 pub use self::values::{Findings, Scoring, Values};
 use super::rules::Shape;
 use crate::chomp::parts as chomp;

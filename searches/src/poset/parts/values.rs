@@ -6,8 +6,8 @@ use std::ops::Range;
 use nimgrid_shared::{Estimate, Results, Unit};
 use serde::{Deserialize, Serialize};
 
-use super::Index;
 use super::index::{Openings, Target};
+use super::{Index, Marking};
 use crate::kit::Result;
 use crate::kit::layered::{
     Layer, Layered, LayeredTable, Progress, Report, Site, ValueBlock, ValueSlice,
@@ -21,6 +21,7 @@ const LARGEST_PIECE: u32 = 1 << 23;
 const MOST_SLABS: u64 = 1 << 18;
 /// The most moves whose places a unit holds at once.
 const MOST_TARGETS: usize = 1 << 18;
+const SAMPLED_SLABS: usize = 8;
 
 /// What is kept of each position.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -58,6 +59,8 @@ pub struct Values {
     /// The most positions in a slab and in a piece.
     pub slab: u32,
     pub piece: u32,
+    #[serde(default, skip_serializing_if = "Marking::is_even")]
+    pub marking: Marking,
 }
 
 /// What is known of some of the positions.
@@ -82,11 +85,11 @@ impl Values {
         let piece = (positions >> 10).clamp(1 << 20, LARGEST_PIECE.into());
         // A unit should not last much longer where positions do.
         let piece = ((piece as f64 / effort(&shape)) as u32).max(slab);
-        Self { shape, scoring, slab, piece }
+        Self { shape, scoring, slab, piece, marking: Marking::Early }
     }
 
     pub fn index(&self) -> Result<Index, PosetError> {
-        Index::new(&self.shape, self.slab, self.piece)
+        Index::new(&self.shape, self.slab, self.piece, self.marking)
     }
 
     /// Solves a piece a batch of slabs at a time, holding only the blocks that the batch reads.
@@ -209,8 +212,10 @@ impl Layered for Values {
         Some(Site { piece: number, work: piece.size as u64, coordinates })
     }
 
+    /// Finding targets is slow, and a few slabs show nearly all the pieces that they lie in.
     fn reads(&self, (_, index): &Self::Layout, number: u64) -> Vec<u64> {
-        let slabs = index.layout.pieces[number as usize].slabs.iter();
+        let slabs = &index.layout.pieces[number as usize].slabs;
+        let slabs = slabs.iter().rev().step_by(1 + slabs.len() / SAMPLED_SLABS);
         let targets = slabs.flat_map(|&slab| index.targets(index.layout.slabs[slab as usize]));
         let pieces: BTreeSet<u64> = targets.map(|target| target.piece.into()).collect();
         pieces.into_iter().filter(|&piece| piece != number).collect()

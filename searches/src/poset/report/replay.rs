@@ -121,6 +121,7 @@ mod tests {
 
     use super::*;
     use crate::kit::testing::{Forged, objections};
+    use crate::poset::parts::Marking;
     use crate::poset::rules::Shape;
 
     #[test]
@@ -132,8 +133,16 @@ mod tests {
             (Shape::of_chains([3, 3, 3]), Scoring::Poisoned, true),
             (Shape::of_chains([4, 3, 3]), Scoring::Poisoned, false),
         ] {
-            let (part, mut local) =
-                (LayeredPart::<_>(Values { shape, scoring, slab: 8, piece: 64 }), Local::default());
+            let (part, mut local) = (
+                LayeredPart::<_>(Values {
+                    shape,
+                    scoring,
+                    slab: 8,
+                    piece: 64,
+                    marking: Marking::Early,
+                }),
+                Local::default(),
+            );
             let right = local.solve(&part).unwrap();
             assert!(objections(&part, &right, &local).is_empty());
 
