@@ -18,7 +18,7 @@ impl Scheduler {
     pub fn on_report(&mut self, from: WorkerId, report: v1::Report, now: Now) {
         let epoch = Epoch(report.epoch);
         self.effects.receipts.push(from);
-        self.effects.is_urgent |= self.heard_from(from, now).is_some_and(|w| w.is_leaving);
+        self.heard_from(from, now);
         let Some(lease) = self.leases.get_mut(&epoch).filter(|lease| lease.worker == from) else {
             // Its part may have been swept for the last time before these packs were written.
             return self.effects.writes.extend(Id::from_bytes(&report.part).map(Write::Orphans));

@@ -82,7 +82,7 @@ fn effort(shape: &Shape) -> f64 {
 impl Values {
     pub fn new(shape: Shape, scoring: Scoring, positions: u64) -> Self {
         let slab = (positions / MOST_SLABS).clamp(1 << 13, LARGEST_SLAB.into()) as u32;
-        let piece = (positions >> 10).clamp(1 << 20, LARGEST_PIECE.into());
+        let piece = (positions >> 10).clamp(1 << 19, LARGEST_PIECE.into());
         // A unit should not last much longer where positions do.
         let piece = ((piece as f64 / effort(&shape)) as u32).max(slab);
         Self { shape, scoring, slab, piece, marking: Marking::Early }
