@@ -69,8 +69,12 @@ impl AnyPart for Guarded {
         catching("Part::next", || self.opened()?.next(state, summary))
     }
 
-    fn merge(&self, state: &[u8], a: &[u8], b: &[u8]) -> Result<(Bytes, bool)> {
-        catching("Part::merge or is_settled", || self.opened()?.merge(state, a, b))
+    fn merge(&self, a: &[u8], b: &[u8]) -> Result<Bytes> {
+        catching("Part::merge", || self.opened()?.merge(a, b))
+    }
+
+    fn is_settled(&self, state: &[u8], summary: &[u8]) -> Result<bool> {
+        catching("Part::is_settled", || self.opened()?.is_settled(state, summary))
     }
 
     fn find(&self, state: &[u8], summary: &[u8]) -> Result<Option<Find>> {

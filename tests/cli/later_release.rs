@@ -156,8 +156,7 @@ impl Part for LaterSieve {
     }
 
     fn merge(&self, summary: &mut Bytes, other: Bytes) {
-        let Plan::Stage(stage) = self.start() else { unreachable!() };
-        *summary = self.kernel().merge(&stage.state, summary, &other).unwrap().0;
+        *summary = self.kernel().merge(summary, &other).unwrap();
     }
 }
 

@@ -122,7 +122,7 @@ fn check_merges(part: &CheckedPart, store: &impl Records) -> Result<(), SearchEr
         let state = store.stage(part.id, number)?.state;
         let mut summary = Bytes::new();
         while let Some(share) = shares.next_if(|s| !s.as_ref().is_ok_and(|s| s.stage > number)) {
-            (summary, _) = part.rules.merge(&state, &summary, &share?.summary)?;
+            summary = part.rules.merge(&summary, &share?.summary)?;
         }
         let follows = match (part.rules.next(&state, &summary)?, number + 1 == part.record.stage) {
             (Plan::Done(merged), true) => merged == answer,

@@ -83,8 +83,7 @@ fn rewind(
         }
         record.cpu_micros += share.cpu_micros;
         if share.stage == number {
-            (record.summary, _) =
-                part.rules.merge(&stage.state, &record.summary, &share.summary)?;
+            record.summary = part.rules.merge(&record.summary, &share.summary)?;
         }
     }
     for commit in store.commits(part.id) {

@@ -162,7 +162,13 @@ fn values_over_a_byte_are_kept_whole() {
     for (lengths, slab) in [(vec![700], 100), (vec![140, 2], 300)] {
         let shape = Shape::Chains(lengths);
         check_part(
-            Values { shape, scoring: Scoring::Poisoned, slab, piece: 2 * slab },
+            Values {
+                shape,
+                scoring: Scoring::Poisoned,
+                slab,
+                piece: 2 * slab,
+                marking: Marking::Early,
+            },
             Play::Misere,
         );
     }

@@ -106,8 +106,9 @@ impl Step {
     /// What the coordinator does with a report.
     fn plan(&self, honest: &Self) -> bool {
         let (part, Self { state, summary, .. }) = (registry().open_part(&self.part).unwrap(), self);
-        part.merge(state, &honest.summary, summary).is_ok()
-            & part.merge(state, summary, summary).is_ok()
+        part.merge(&honest.summary, summary).is_ok()
+            & part.merge(summary, summary).is_ok()
+            & part.is_settled(state, summary).is_ok()
             & part.find(state, summary).is_ok()
             & part.contradicts(state, summary, &honest.summary).is_ok_and(|differs| !differs)
             & part.next(state, summary).is_ok()

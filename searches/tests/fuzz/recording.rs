@@ -51,7 +51,7 @@ impl Store {
                     assert!(earlier.is_none(), "{spec:?} publishes {key} twice");
                 }
                 let summary = solver.take_summary().unwrap();
-                total = part.merge(&stage.state, &total, &summary).unwrap().0;
+                total = part.merge(&total, &summary).unwrap();
                 if index + 1 == stage.units {
                     let checkpoint =
                         (!saved.is_empty()).then(|| saved.swap_remove(saved.len() / 2));

@@ -23,8 +23,10 @@ pub trait AnyPart: Send + Sync {
     fn start(&self, results: &dyn Results) -> Result<(EncodedPlan, Option<Id>)>;
     /// See [`Part::next`].
     fn next(&self, state: &[u8], summary: &[u8]) -> Result<EncodedPlan>;
-    /// Merges two summaries, and says whether that [settles](Part::is_settled) the stage.
-    fn merge(&self, state: &[u8], a: &[u8], b: &[u8]) -> Result<(Bytes, bool)>;
+    /// See [`Part::merge`].
+    fn merge(&self, a: &[u8], b: &[u8]) -> Result<Bytes>;
+    /// See [`Part::is_settled`].
+    fn is_settled(&self, state: &[u8], summary: &[u8]) -> Result<bool>;
     /// See [`Part::find`].
     fn find(&self, state: &[u8], summary: &[u8]) -> Result<Option<Find>>;
     /// Prepares to solve units of one stage.
@@ -112,10 +114,14 @@ impl<P: Part> AnyPart for ErasedPart<P> {
         self.encode_plan(self.part.next(decode(state)?, decode_summary(summary)?))
     }
 
-    fn merge(&self, state: &[u8], a: &[u8], b: &[u8]) -> Result<(Bytes, bool)> {
+    fn merge(&self, a: &[u8], b: &[u8]) -> Result<Bytes> {
         let mut summary = decode_summary(a)?;
         self.part.merge(&mut summary, decode_summary(b)?);
-        Ok((encode(&summary)?, self.part.is_settled(&decode(state)?, &summary)))
+        encode(&summary)
+    }
+
+    fn is_settled(&self, state: &[u8], summary: &[u8]) -> Result<bool> {
+        Ok(self.part.is_settled(&decode(state)?, &decode_summary(summary)?))
     }
 
     fn find(&self, state: &[u8], summary: &[u8]) -> Result<Option<Find>> {
