@@ -16,6 +16,7 @@ use crate::sandbox::{Record, Sandbox, assert_agree, parse_csv};
 
 const STORES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/stores");
 const FIRST: &str = "format-1.tar.gz";
+const THIRD: &str = "format-3.tar.gz";
 const SIEVE: &str = "chomp --rows 7 --cols 8";
 
 type Change = fn(&DB, &[u8], Vec<u8>);
@@ -146,18 +147,25 @@ fn a_part_that_cannot_be_read_fails_only_its_own_job() {
         db.put(key, record).unwrap();
     };
     let faults: [(Change, _); 3] = [
-        (disown, "its kernel chomp/sieve has version 7, and this program has 1"),
+        (disown, "has version 7, and this program has 1"),
         (|db, key, record| db.put(key, &record[..record.len() / 2]).unwrap(), "a part is damaged"),
         (|db, key, _| db.delete(key).unwrap(), "is lost"),
     ];
     for (fault, why) in faults {
-        let sandbox = unpack(FIRST);
-        tamper(&sandbox, "chomp/sieve", fault);
-        sandbox.spawn(&format!("run {SIEVE} --name twin")).end().is_failure("sieve cannot be read");
-        assert_eq!(sandbox.rows("solve chomp 7x8")[0]["source"], "computed");
-        check_only_fault(&sandbox, "sieve", why);
-        sandbox.ok(&format!("run {SIEVE} --name sieve"));
-        check_tables(&sandbox, "sieve");
+        for store in [FIRST, THIRD] {
+            let sandbox = unpack(store);
+            tamper(&sandbox, "chomp/sieve", fault);
+            // An equal job would have the same part, unless that is of a kind no longer planned.
+            let twin = sandbox.spawn(&format!("run {SIEVE} --name twin")).end();
+            match store {
+                FIRST => _ = sandbox.ok("delete twin"),
+                _ => twin.is_failure("sieve cannot be read"),
+            }
+            assert_eq!(sandbox.rows("solve chomp 7x8")[0]["source"], "computed");
+            check_only_fault(&sandbox, "sieve", why);
+            sandbox.ok(&format!("run {SIEVE} --name sieve"));
+            check_tables(&sandbox, "sieve");
+        }
     }
 
     let sandbox = unpack(FIRST);

@@ -154,7 +154,10 @@ fn the_order_of_units_is_fixed() {
         piece: 40,
         marking: Marking::Early,
     });
-    assert_eq!(Id::of_input(format!("{order:?}").as_bytes()).to_string(), "POSET");
+    assert_eq!(
+        Id::of_input(format!("{order:?}").as_bytes()).to_string(),
+        "d3033c6148f40afc7fb42177eecc5bf2"
+    );
 }
 
 #[test]
