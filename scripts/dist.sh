@@ -4,6 +4,7 @@
 #
 # Usage: scripts/dist.sh BINARY DIRECTORY
 set -euo pipefail
+PATH=$PATH:${NIMGRID_DEPS:-${XDG_DATA_HOME:-${HOME:-}/.local/share}/nimgrid}/bin
 
 say() { printf 'dist: %s\n' "$*" >&2; }
 die() { say "$*"; exit 1; }

@@ -1,8 +1,9 @@
 #!/usr/bin/env bash
 # Installs whatever building nimgrid needs and this machine lacks, and says what it installs.
 #
-# RocksDB goes to NIMGRID_DEPS (default ~/.local/share/nimgrid), once for all checkouts and Cargo
-# profiles, and .cargo/config.toml points Cargo at it. NIMGRID_ROCKSDB=bundled skips conda-forge.
+# RocksDB and a compiler come from conda-forge, which takes no root. They go to NIMGRID_DEPS (default
+# ~/.local/share/nimgrid), once for all checkouts and Cargo profiles, and .cargo/config.toml points Cargo
+# at them. NIMGRID_ROCKSDB=bundled skips conda-forge, and uses the system's compiler.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -10,7 +11,10 @@ cd "$(dirname "$0")/.."
 rocksdb_version=$(sed -n '/^name = "librocksdb-sys"$/{n;s/.*+\(.*\)"/\1/p;}' Cargo.lock)
 rust_version=$(sed -n 's/^rust-version = "\(.*\)"/\1/p' Cargo.toml)
 deps=${NIMGRID_DEPS:-${XDG_DATA_HOME:-$HOME/.local/share}/nimgrid}
-prebuilt=$deps/rocksdb-$rocksdb_version
+# That of RHEL 8. The compiler links against it, so the binary starts there wherever it was built.
+glibc_version=2.28
+prebuilt=$deps/rocksdb-$rocksdb_version-toolchain
+tool_prefix=$prebuilt/bin/$(uname -m)-conda-linux-gnu
 bundled=$deps/rocksdb-$rocksdb_version-bundled
 PATH=$PATH:$HOME/.cargo/bin:$deps/bin
 
@@ -46,10 +50,13 @@ need_curl() {
         install_package "certificates for downloads" ca-certificates ca-certificates
 }
 
-install_tools() {
-    local found
+install_system_compiler() {
     has c++ || install_package "a C++ compiler" g++ gcc-c++
     has_libclang || install_package "libclang, for RocksDB's bindings" libclang-dev clang-devel
+}
+
+install_rust() {
+    local found
     if ! has cargo; then
         need_curl
         say "installing Rust with rustup, in ~/.cargo and ~/.rustup"
@@ -73,12 +80,18 @@ install_python_packages() {
 }
 
 install_test_tools() {
+    has cc || install_package "a C compiler, for the tests' own programs" gcc gcc
     has chromium || has chromium-browser || has google-chrome ||
         install_package "a browser, to test the dashboard" chromium chromium
     install_python_packages examples/python/requirements.txt
     [ -x "$deps/minio/bin/minio" ] || conda_install "MinIO, to test S3," "$deps/minio" minio-server ||
         die "could not install MinIO from conda-forge"
     ln -sf "$deps/minio/bin/minio" target/minio
+}
+
+install_bench_tools() {
+    has gcc || install_package "a C compiler, for the yardsticks" gcc gcc
+    has python3 || install_package "Python, to write random games" python3 python3
 }
 
 install_linters() {
@@ -91,7 +104,7 @@ install_linters() {
     fi
 }
 
-# conda_install WHAT DIRECTORY PACKAGE
+# conda_install WHAT DIRECTORY PACKAGE...
 conda_install() {
     local conda
     mkdir -p "$deps"
@@ -105,13 +118,29 @@ conda_install() {
     fi
     say "installing $1 from conda-forge in $2"
     rm -rf "$2"
-    "$conda" create -y -q -p "$2" --override-channels -c conda-forge "$3" >&2
+    "$conda" create -y -q -p "$2" --override-channels -c conda-forge "${@:3}" >&2
 }
 
 install_prebuilt_rocksdb() {
+    local packages=("rocksdb=$rocksdb_version=*default") platform
     [ "${NIMGRID_ROCKSDB:-}" != bundled ] || return 1
-    conda_install "RocksDB $rocksdb_version" "$prebuilt" "rocksdb=$rocksdb_version=*default" &&
-        touch "$prebuilt/complete"
+    platform=$(conda_platform)
+    [ "$(uname)" != Linux ] || packages+=("gxx_impl_$platform" "sysroot_$platform=$glibc_version" patchelf)
+    conda_install "RocksDB $rocksdb_version and its toolchain" "$prebuilt" "${packages[@]}" || return 1
+    if [ -x "$tool_prefix-gcc" ]; then
+        # For scripts/dist.sh.
+        mkdir -p "$deps/bin"
+        ln -sf "$prebuilt/bin/patchelf" "$deps/bin"
+        ln -sf "$tool_prefix-strip" "$deps/bin/strip"
+        ln -sf "$tool_prefix-readelf" "$deps/bin/readelf"
+    fi
+    touch "$prebuilt/complete"
+}
+
+install_libclang() {
+    has_libclang || [ -e "$deps/libclang/lib/libclang.so" ] ||
+        conda_install "libclang, for RocksDB's bindings," "$deps/libclang" libclang ||
+        install_system_compiler
 }
 
 conda_platform() {
@@ -124,6 +153,7 @@ conda_platform() {
 }
 
 build_bundled_rocksdb() {
+    install_system_compiler
     say "compiling the bundled RocksDB into $bundled; this takes up to an hour of CPU, once"
     rm -f .cargo/config.toml
     cargo build --locked --release -p librocksdb-sys --target-dir "$bundled/build"
@@ -133,22 +163,41 @@ build_bundled_rocksdb() {
     touch "$bundled/complete"
 }
 
+setting() { printf "%s = '''%s'''\n" "$@"; }
+
+toolchain_config() {
+    local target
+    target=$(uname -m)-unknown-linux-gnu
+    if ! has_libclang; then
+        setting LIBCLANG_PATH "$deps/libclang/lib"
+        setting BINDGEN_EXTRA_CLANG_ARGS \
+            "--sysroot '$("$tool_prefix-gcc" -print-sysroot)' -isystem '$("$tool_prefix-gcc" -print-file-name=include)' "
+    fi
+    setting "CC_$target" "$tool_prefix-gcc" "CXX_$target" "$tool_prefix-g++" "AR_$target" "$tool_prefix-ar"
+    printf '[target.%s]\n' "$target"
+    setting linker "$tool_prefix-gcc"
+}
+
 cargo_config() {
     printf '# Written by scripts/setup.sh.\n[env]\n'
     if [ -e "$prebuilt/complete" ]; then
-        printf "ROCKSDB_LIB_DIR = '''%s'''\n" "$prebuilt/lib"
+        setting ROCKSDB_LIB_DIR "$prebuilt/lib"
+        [ ! -x "$tool_prefix-gcc" ] || toolchain_config
     else
-        printf "ROCKSDB_LIB_DIR = '''%s'''\nROCKSDB_STATIC = '1'\n" "$bundled/lib"
+        setting ROCKSDB_LIB_DIR "$bundled/lib" ROCKSDB_STATIC 1
     fi
 }
 
-install_tools
-[ "${1:-}" != --tests ] || install_test_tools
-[ "${1:-}" != --linters ] || install_linters
-[ "${1:-}" != --bench ] || has python3 || install_package "Python, to write random games" python3 python3
-[ "${1:-}" != --dist ] || install_package "patchelf, to pack the libraries" patchelf patchelf
+install_rust
 if [ -z "${ROCKSDB_LIB_DIR:-}" ]; then
     mkdir -p "$deps" .cargo
     [ -e "$prebuilt/complete" ] || [ -e "$bundled/complete" ] || install_prebuilt_rocksdb || build_bundled_rocksdb
+    if [ -x "$tool_prefix-gcc" ]; then install_libclang; else install_system_compiler; fi
     cargo_config | cmp -s - .cargo/config.toml || cargo_config >.cargo/config.toml
+else
+    install_system_compiler
 fi
+[ "${1:-}" != --tests ] || install_test_tools
+[ "${1:-}" != --linters ] || install_linters
+[ "${1:-}" != --bench ] || install_bench_tools
+[ "${1:-}" != --dist ] || has patchelf || install_package "patchelf, to pack the libraries" patchelf patchelf

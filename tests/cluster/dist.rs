@@ -1,6 +1,8 @@
 //! The tarball of `make dist`.
 
+use std::env::consts::ARCH;
 use std::fs;
+use std::path::Path;
 use std::process::Command;
 
 use crate::image::{Image, docker};
@@ -9,7 +11,7 @@ use crate::{NIMGRID, REPOSITORY, machine_can, output_of};
 
 #[test]
 #[ignore = "make test-cluster"]
-fn the_tarball_has_its_libraries_completions_and_man_pages() {
+fn the_tarball_runs_on_glibc_2_28_and_has_its_completions_and_man_pages() {
     if !machine_can("the tarball", "which patchelf man") {
         return;
     }
@@ -28,6 +30,13 @@ fn the_tarball_has_its_libraries_completions_and_man_pages() {
     let mut others = libraries.lines().filter(|l| l.contains("=>") && !l.contains("any where"));
     let glibc = ["libc.so", "libm.so", "libdl.so", "librt.so", "libpthread.so"];
     assert!(others.all(|line| glibc.iter().any(|name| line.contains(name))), "{libraries}");
+
+    // The toolchain has RHEL 8's C library, with its loader.
+    let sysroot = Path::new(&std::env::var("ROCKSDB_LIB_DIR").unwrap())
+        .join(format!("../{ARCH}-conda-linux-gnu/sysroot/lib64"));
+    let old = format!("'{0}/ld-2.28.so' --library-path '{0}'", sysroot.display());
+    let run = "run chomp --rows 8 --cols 10 --format csv";
+    assert_eq!(bash(&format!(r#"LD_BIND_NOW=1 {old} "$PWD/bin/nimgrid" {run}"#)), sandbox.ok(run));
 
     let completed = bash(
         "source share/bash-completion/completions/nimgrid
