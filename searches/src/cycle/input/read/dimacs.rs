@@ -4,8 +4,8 @@ use super::{Draft, Mistake, Problem, lines};
 use crate::kit::wording::quote;
 
 fn statements(text: &str) -> impl Iterator<Item = (usize, Vec<&str>)> {
-    let words =
-        lines(text).map(|(number, line)| (number, line.split_whitespace().collect::<Vec<_>>()));
+    let words = lines(text)
+        .map(|(number, line)| (number, line.split_whitespace().take(6).collect::<Vec<_>>()));
     words.filter(|(_, words)| !words[0].eq_ignore_ascii_case("c"))
 }
 

@@ -14,6 +14,7 @@ use std::collections::BTreeSet;
 
 use self::draft::Draft;
 use crate::cycle::rules::{Graph, MAX_EDGES, MAX_VERTICES};
+use crate::kit::input::LongLine;
 use crate::kit::wording::quote;
 
 const DEAD_END: &str = "a player who has no move loses";
@@ -73,6 +74,8 @@ pub enum Problem {
     #[error("a graph has at most {MAX_VERTICES} vertices and {MAX_EDGES} edges")]
     TooLarge,
     #[error(transparent)]
+    LongLine(#[from] LongLine),
+    #[error(transparent)]
     Dot(crate::kit::input::dot::Problem),
 }
 
@@ -129,6 +132,7 @@ impl Reader {
         } else if pgsolver::recognises(text) {
             pgsolver::read(text, &mut draft)?;
         } else {
+            LongLine::check::<Problem>(text)?;
             edge_list::read(text, &mut draft)?;
         }
         self.finish(draft, label).map(each)

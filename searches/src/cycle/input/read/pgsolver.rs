@@ -11,7 +11,8 @@ const VERTEX: &str = "a vertex, as `ID WEIGHT OWNER SUCCESSOR,SUCCESSOR;`";
 
 pub fn recognises(text: &str) -> bool {
     let Some((_, line)) = lines(text).next() else { return false };
-    let words: Vec<&str> = line.split(';').next().unwrap_or(line).split_whitespace().collect();
+    let words: Vec<&str> =
+        line.split(';').next().unwrap_or(line).split_whitespace().take(4).collect();
     match words[..] {
         [keyword, count] => keyword.eq_ignore_ascii_case("parity") && count.parse::<u64>().is_ok(),
         [id, _, "0" | "1", _, ..] => id.parse::<u64>().is_ok() && line.ends_with(';'),

@@ -9,6 +9,7 @@ use self::tokens::{Token, Tokens};
 use super::Mistake;
 
 const MAX_NESTING: usize = 64;
+const LONGEST_CHAIN: usize = 4_000_000;
 
 pub type SyntaxError = Mistake<Problem>;
 
@@ -143,6 +144,9 @@ impl<'a, B: Builder<'a>> Parser<'a, '_, B> {
     ) -> Result<impl Iterator<Item = u32> + use<B>, B::Error> {
         let mut ends = vec![self.end(defaults, depth)?];
         while self.tokens.next == Token::Arrow {
+            if ends.len() > LONGEST_CHAIN {
+                return Err(self.expected("at most 4,000,000 edges in one statement"));
+            }
             self.tokens.advance()?;
             ends.push(self.end(defaults, depth)?);
         }

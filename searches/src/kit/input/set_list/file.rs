@@ -7,9 +7,12 @@ use serde_json::value::RawValue;
 
 use super::{SetList, TooLong, plain};
 use crate::kit::input::text_file::{self, TextError};
+use crate::kit::input::{LongLine, Mistake};
 use crate::kit::{MoveSet, MoveSetError};
 
 const MEGABYTE_LIMIT: u64 = 128;
+/// No spreadsheet has more.
+const HEADER_COLUMNS: usize = 1 << 15;
 
 /// What a column or a JSON field of sets may be called, best first.
 const SET_NAMES: [&str; 7] =
@@ -36,6 +39,8 @@ pub(super) enum Problem {
     Set(#[from] MoveSetError),
     #[error(transparent)]
     TooLong(#[from] TooLong),
+    #[error(transparent)]
+    LongLine(#[from] LongLine),
     #[error(
         "'{0}' may be one number or several; write moves with no thousands separator or leading zero"
     )]
@@ -76,6 +81,9 @@ pub(super) fn read(path: &Path) -> Result<SetList, FileError> {
 }
 
 pub(super) fn parse(name: String, text: &str) -> Result<SetList, FileError> {
+    if let Err(Mistake { line, problem }) = LongLine::check_lists(text) {
+        return Err(FileError::Line(name, (line.unwrap_or(1), problem)));
+    }
     // Lines that are all comment are emptied, which keeps the numbering. `#` may head a column.
     let is_comment =
         |line: &str| plain::without_comment(line).is_empty() && !line.starts_with("#,");
@@ -160,7 +168,8 @@ fn read_table(text: &str, add: &mut Add<'_>) -> Option<Result<(), Located>> {
     for line in text.split_inclusive('\n') {
         start += line.len();
         for delimiter in plain::DELIMITERS {
-            let names: Vec<&str> = line.split(delimiter).map(str::trim).collect();
+            let names: Vec<&str> =
+                line.split(delimiter).take(HEADER_COLUMNS).map(str::trim).collect();
             let width = names.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1);
             let ranked =
                 names.iter().enumerate().filter_map(|(i, name)| Some((name_rank(name)?, i)));

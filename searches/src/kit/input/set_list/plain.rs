@@ -74,12 +74,15 @@ pub fn is_blank(line: &str) -> bool {
 /// Whether a line is a title or a header, and could not be a set with a slip in it.
 pub fn is_heading(line: &str) -> bool {
     let is_number = |word: &str| word.trim_matches(is_separator).parse::<f64>().is_ok();
-    let words: Vec<&str> = words(line).collect();
-    let numbers = words.iter().filter(|word| is_number(word.trim_matches(['(', ')']))).count();
-    words.first().is_some_and(|word| word.starts_with(char::is_alphabetic))
+    let numbers = || words(line).filter(|word| is_number(word.trim_matches(['(', ')']))).count();
+    words(line).next().is_some_and(|word| word.starts_with(char::is_alphabetic))
         && !line.contains(['{', '['])
         && !line.split(DELIMITERS).any(is_number)
-        && (numbers == 0 || numbers == 1 && words.len() > 2 || is_numbered_header(line))
+        && match numbers() {
+            0 => true,
+            1 if words(line).count() > 2 => true,
+            _ => is_numbered_header(line),
+        }
 }
 
 fn is_numbered_header(line: &str) -> bool {

@@ -11,10 +11,11 @@ use std::path::Path;
 
 use self::relation::Relation;
 use crate::kit::Result;
-use crate::kit::input::text_file;
+use crate::kit::input::{LongLine, text_file};
 use crate::poset::rules::{MOST_ELEMENTS, Shape};
 
 const MEGABYTE_LIMIT: u64 = 64;
+const MOST_LINES: usize = 8_000_000;
 const LONGEST_NAME: usize = 1000;
 
 type Mistake = crate::kit::input::Mistake<Problem>;
@@ -52,6 +53,10 @@ enum Problem {
     Json(String),
     #[error("an undirected graph does not say which end is lower; write `digraph` and `a -> b`")]
     Undirected,
+    #[error("there are more than {MOST_LINES} lines; list only the covers")]
+    ManyLines,
+    #[error(transparent)]
+    LongLine(#[from] LongLine),
     #[error(transparent)]
     Dot(crate::kit::input::dot::Problem),
 }
@@ -81,8 +86,12 @@ fn parse(text: &str) -> Result<(Shape, Vec<String>), Mistake> {
     if dot::recognises(&unfenced) {
         dot::read(&unfenced, &mut relation)?;
     } else if json::recognises(&bare) {
+        LongLine::check_lists::<Problem>(&bare)?;
         json::read(bare.trim_end(), &mut relation)?;
+    } else if bare.lines().filter(|line| !line.is_empty()).nth(MOST_LINES).is_some() {
+        return Err(Mistake { line: None, problem: Problem::ManyLines });
     } else {
+        LongLine::check::<Problem>(&bare)?;
         lines::read(&bare, &mut relation)?;
     }
     relation.into_poset().map_err(|problem| Mistake { line: None, problem })
