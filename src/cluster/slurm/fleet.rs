@@ -7,6 +7,7 @@ use anyhow::{Result, bail};
 use tracing::{info, warn};
 
 use super::Options;
+use super::prospects::Prospects;
 use super::queue::{self, Entry};
 use super::script::{Script, Site};
 
@@ -22,8 +23,9 @@ pub struct Fleet<'a> {
     script: Script,
     wanted: usize,
     poll: Duration,
-    /// The jobs that were alive at the last look.
-    alive: HashSet<String>,
+    /// The jobs that were alive at the last look, or have yet to be listed. Two clusters may use one id.
+    alive: Vec<String>,
+    prospects: Prospects,
     last_look: Instant,
     summary: String,
     rejections: u32,
@@ -38,7 +40,8 @@ impl<'a> Fleet<'a> {
             script: site.worker(options),
             wanted: options.workers as usize,
             poll: options.poll,
-            alive: HashSet::new(),
+            alive: Vec::new(),
+            prospects: Prospects::default(),
             last_look: Instant::now(),
             summary: String::new(),
             rejections: 0,
@@ -58,24 +61,44 @@ impl<'a> Fleet<'a> {
             }
         };
         self.last_look = Instant::now();
+        for entry in entries.iter().filter(|entry| entry.is_stranded()) {
+            _ = queue::cancel_one(&self.script, entry)
+                .await
+                .inspect_err(|error| warn!("{error:#}"));
+        }
         self.judge(&entries, is_advancing)?;
+        self.prospects.look(&entries)?;
         let alive: Vec<Entry> = entries.into_iter().filter(Entry::is_alive).collect();
-        self.alive = alive.iter().map(|entry| entry.id.clone()).collect();
-        queue::expect_start(&alive)?;
+        self.alive =
+            alive.iter().map(|entry| &entry.id).chain(self.prospects.unlisted()).cloned().collect();
         self.describe(&alive);
-        self.top_up().await
+        let before = self.alive.len();
+        self.top_up().await?;
+        // By the next look, Slurm may have forgotten a job that ended at once.
+        if self.alive.len() > before {
+            self.prospects.note_listed(&queue::list(&self.script).await.unwrap_or_default());
+        }
+        Ok(())
     }
 
     fn judge(&mut self, entries: &[Entry], is_advancing: bool) -> Result<()> {
-        let ended = entries.iter().filter(|e| !e.is_alive() && self.alive.contains(&e.id));
-        ended.for_each(|entry| info!("worker {} has ended: {}", entry.id, entry.state));
-        let quitter = entries.iter().find(|e| e.has_quit() && self.alive.contains(&e.id));
+        let ours: HashSet<_> = self.alive.iter().collect();
+        let mut ended = entries.iter().filter(|e| !e.is_alive() && ours.contains(&e.id));
+        for Entry { id, state, reason, .. } in ended.clone() {
+            info!("worker {id} has ended: {}", if state == "PENDING" { reason } else { state });
+        }
+        let quitter = ended.find(|entry| entry.has_quit() || entry.is_stranded());
         self.false_starts =
             if is_advancing { 0 } else { self.false_starts + u32::from(quitter.is_some()) };
-        let Some(Entry { id, state, .. }) = quitter.filter(|_| self.false_starts >= FALSE_STARTS)
-        else {
+        let Some(quitter) = quitter.filter(|_| self.false_starts >= FALSE_STARTS) else {
             return Ok(());
         };
+        let Entry { id, state, reason, .. } = quitter;
+        if quitter.is_stranded() {
+            bail!(
+                "Slurm keeps failing to start the workers, last job {id} ({reason}); is a node at fault?"
+            );
+        }
         let path = self.site.log("worker", id);
         let log = std::fs::read_to_string(&path).unwrap_or_default();
         let why = match log.lines().last() {
@@ -105,9 +128,11 @@ impl<'a> Fleet<'a> {
                 Ok(id) => {
                     info!("submitted worker {id}");
                     self.rejections = 0;
-                    if !self.alive.insert(id) {
-                        bail!("sbatch did not print a new job's id; is it Slurm's own sbatch?");
+                    if id.parse::<u64>().is_err() {
+                        bail!("sbatch did not print a job's id; is it Slurm's own sbatch?");
                     }
+                    self.alive.push(id.clone());
+                    self.prospects.expect(id);
                 }
                 Err(error) if self.rejections + 1 < REJECTIONS => {
                     let pause = self.poll * (1 << self.rejections);

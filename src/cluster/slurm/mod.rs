@@ -5,11 +5,13 @@
 
 mod fleet;
 mod options;
+mod prospects;
 mod queue;
 mod script;
 mod watch;
 
 use std::fs;
+use std::time::Duration;
 
 use anyhow::{Context as _, Result, bail};
 use nimgrid_client::Client;
@@ -17,8 +19,9 @@ use tracing::{info, warn};
 
 use self::fleet::{Fleet, REJECTIONS};
 pub use self::options::Options;
+use self::prospects::Prospects;
 use self::queue::Entry;
-use self::script::Site;
+use self::script::{Script, Site};
 use self::watch::{Outlook, Watch, needs_workers};
 use crate::commands::Context;
 use crate::exit::{BadInput, Interrupted, note};
@@ -29,6 +32,8 @@ use crate::signals::Signal;
 const SUDDEN_DEATHS: u32 = 3;
 /// Counts them, in the site's folder.
 const DEATHS_FILE: &str = "unfinished-starts";
+/// The longest pause between looks at a coordinator job that was just submitted.
+const SECOND_LOOK: Duration = Duration::from_secs(5);
 
 pub async fn launch(options: &Options, client: &mut Client, context: &Context) -> Result<()> {
     let site = Site::of(&context.target, options)?;
@@ -42,6 +47,7 @@ pub async fn launch(options: &Options, client: &mut Client, context: &Context) -
     if options.stop {
         queue::cancel(&coordinator).await?;
         queue::cancel(&worker).await?;
+        queue::forget_clusters(&worker);
         note!("the jobs named {} and {} are cancelled", coordinator.name, worker.name);
         return Ok(());
     }
@@ -71,10 +77,7 @@ pub async fn launch(options: &Options, client: &mut Client, context: &Context) -
     queue::check(&coordinator).await?;
     _ = fs::remove_file(site.folder.join(DEATHS_FILE));
     let id = queue::submit(&coordinator).await?;
-    // Most sites queue a job that is over a limit, and only then say so.
-    let mut queued = queue::list(&coordinator).await?;
-    queued.retain(|entry| entry.id == id);
-    if let Err(error) = queue::expect_start(&queued) {
+    if let Err(error) = see_queued(&coordinator, &id, options.poll.min(SECOND_LOOK)).await {
         return queue::cancel(&coordinator).await.and(Err(error));
     }
     note!(
@@ -82,6 +85,23 @@ pub async fn launch(options: &Options, client: &mut Client, context: &Context) -
         site.log("coordinator", &id).display()
     );
     Ok(())
+}
+
+/// Most sites queue a job that is over a limit, and only then say so.
+async fn see_queued(script: &Script, id: &str, pause: Duration) -> Result<()> {
+    let mut prospects = Prospects::default();
+    prospects.expect(id.into());
+    loop {
+        let mut queued = queue::list(script).await?;
+        queued.retain(|entry| entry.id == id);
+        prospects.look(&queued)?;
+        if let Some(Entry { reason, .. }) = queued.iter().find(|entry| entry.is_stranded()) {
+            bail!("Slurm failed to start job {id} ({reason}); is a node at fault?");
+        } else if !prospects.is_undecided(&queued) {
+            return Ok(());
+        }
+        tokio::time::sleep(pause).await;
+    }
 }
 
 async fn serve(site: &Site, options: &Options, context: &Context) -> Result<()> {
@@ -146,7 +166,8 @@ fn count_start(site: &Site) -> Result<()> {
 async fn queue_successor(site: &Site, options: &Options) -> Result<()> {
     let script = site.coordinator(options);
     // A job that Slurm has requeued has one already.
-    if !queue::list(&script).await?.iter().any(|entry| entry.state == "PENDING") {
+    let queued = queue::list(&script).await?;
+    if !queued.iter().any(|entry| entry.state == "PENDING" && entry.is_alive()) {
         info!("job {} will take over from this one", queue::submit(&script).await?);
     }
     Ok(())
@@ -156,7 +177,9 @@ async fn dismiss(site: &Site, options: &Options, watch: &mut Watch<'_>) -> Resul
     if options.inside_job {
         queue::cancel_pending(&site.coordinator(options)).await?;
     }
-    queue::cancel(&site.worker(options)).await?;
+    let worker = site.worker(options);
+    queue::cancel(&worker).await?;
+    queue::forget_clusters(&worker);
     watch.see_off_workers().await;
     Ok(())
 }

@@ -103,8 +103,6 @@ fn sbatch_word(text: &str) -> Result<String, &'static str> {
         Err("nimgrid finds its jobs by their name; label them with --comment")
     } else if is("--array", "-a") {
         Err("each worker is a job of its own; give their number with --workers")
-    } else if is("--clusters", "-M") {
-        Err("squeue and scancel must know the cluster too; set SLURM_CLUSTERS instead")
     } else if is("--wait", "-W") || is("--wrap", "") || is("--test-only", "") {
         Err("nimgrid submits its own script and watches the queue; leave this option out")
     } else {

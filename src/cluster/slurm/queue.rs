@@ -1,8 +1,11 @@
 //! sbatch, squeue and scancel.
 
+use std::collections::HashSet;
+use std::fs;
 use std::process::Command;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
+use tracing::warn;
 
 use super::script::Script;
 use crate::cluster::tool;
@@ -14,34 +17,35 @@ pub struct Entry {
     pub state: String,
     /// Why it is pending.
     pub reason: String,
+    /// Its cluster, unless that is the usual one.
+    cluster: Option<String>,
 }
 
 impl Entry {
+    /// Reads a line of squeue's.
+    pub fn read(line: &str, cluster: Option<&str>) -> Option<Self> {
+        let (id, rest) = line.split_once(' ').filter(|(id, _)| id.parse::<u64>().is_ok())?;
+        let (state, reason) = rest.split_once(' ')?;
+        let cluster = cluster.map(Into::into);
+        Some(Self { id: id.into(), state: state.into(), reason: reason.into(), cluster })
+    }
+
     /// Whether it ended by itself, and not by the hand of Slurm or a user.
     pub fn has_quit(&self) -> bool {
         ["COMPLETED", "FAILED", "OUT_OF_MEMORY", "BOOT_FAIL", "DEADLINE"].contains(&&*self.state)
     }
 
-    /// Whether Slurm has queued it although it asks for what it can never be given.
-    fn is_hopeless(&self) -> bool {
-        let limits = ["PartitionConfig", "PartitionTimeLimit", "PartitionNodeLimit", "PerJob"];
-        let mistakes = ["BadConstraints", "InvalidAccount", "InvalidQOS", "NotAllowed"];
-        self.state == "PENDING" && limits.iter().chain(&mistakes).any(|r| self.reason.contains(r))
+    /// Whether Slurm failed to start it, and now holds it until somebody steps in.
+    pub fn is_stranded(&self) -> bool {
+        let reason = self.reason.replace('_', " ");
+        ["REQUEUE_HOLD", "SPECIAL_EXIT"].contains(&&*self.state)
+            || self.state == "PENDING"
+                && ["requeued held", "JobHoldMaxRequeue"].iter().any(|r| reason.contains(r))
     }
 
     pub fn is_alive(&self) -> bool {
         let stopped = ["COMPLETING", "CANCELLED", "TIMEOUT", "PREEMPTED", "NODE_FAIL"];
-        !self.has_quit() && !stopped.contains(&&*self.state)
-    }
-}
-
-/// Is an error if every one of these jobs would wait for ever.
-pub fn expect_start(entries: &[Entry]) -> Result<()> {
-    match entries.first().filter(|_| entries.iter().all(Entry::is_hopeless)) {
-        Some(Entry { id, reason, .. }) => bail!(
-            "Slurm would never start job {id} ({reason}); ask for less, or for another partition"
-        ),
-        None => Ok(()),
+        !self.has_quit() && !self.is_stranded() && !stopped.contains(&&*self.state)
     }
 }
 
@@ -50,25 +54,46 @@ pub async fn check(script: &Script) -> Result<()> {
     sbatch(script, "--test-only").await.map(drop)
 }
 
-/// Returns the new job's id.
+/// Returns the new job's id. If sbatch names its cluster, all later calls look there too.
 pub async fn submit(script: &Script) -> Result<String> {
     let printed = sbatch(script, "--parsable").await?;
-    // A site's wrapper may print first, and the cluster's name may follow.
-    let id = printed.lines().last().and_then(|line| line.split(';').next());
-    Ok(id.unwrap_or_default().trim().to_owned())
+    // A site's wrapper may print first.
+    let line = printed.lines().last().unwrap_or_default().trim();
+    let (id, cluster) = line.split_once(';').unwrap_or((line, ""));
+    let mut clusters = named_clusters(script);
+    if !cluster.is_empty() && !clusters.iter().any(|known| known == cluster) {
+        clusters.push(cluster.into());
+        let file = &script.clusters_file;
+        // Should this fail, the job is never listed, and that stops the command.
+        if let Err(error) = fs::write(file, clusters.join("\n") + "\n") {
+            warn!("cannot write {}: {error}", file.display());
+        }
+    }
+    Ok(id.into())
 }
 
 /// The jobs of a script, with those that ended in the last minutes.
 pub async fn list(script: &Script) -> Result<Vec<Entry>> {
-    let mut squeue = about("squeue", script);
-    squeue.args(["--noheader", "--all", "--states=all", "--format=%i %T %r"]);
-    let printed = tool::run(squeue, "").await.context("cannot read Slurm's queue")?;
-    let entry = |line: &str| {
-        let (id, rest) = line.split_once(' ').filter(|(id, _)| id.parse::<u64>().is_ok())?;
-        let (state, reason) = rest.split_once(' ')?;
-        Some(Entry { id: id.into(), state: state.into(), reason: reason.into() })
-    };
-    Ok(printed.lines().filter_map(entry).collect())
+    let mut entries: Vec<Entry> = Vec::new();
+    for cluster in clusters(script) {
+        let mut squeue = about("squeue", script, cluster.as_deref());
+        squeue.args(["--noheader", "--all", "--states=all", "--format=%i %T %r"]);
+        let printed = tool::run(squeue, "").await.context("cannot read Slurm's queue")?;
+        // The usual cluster may be one of those that were named.
+        let listed: HashSet<_> = entries.iter().map(|entry| entry.id.clone()).collect();
+        let found = printed.lines().filter_map(|line| Entry::read(line, cluster.as_deref()));
+        entries.extend(found.filter(|entry| cluster.is_some() || !listed.contains(&entry.id)));
+    }
+    Ok(entries)
+}
+
+pub async fn cancel_one(script: &Script, job: &Entry) -> Result<()> {
+    scancel_on(job.cluster.as_deref(), script, &[&job.id]).await
+}
+
+/// Once no job is left, a cluster that has been named need not be reachable any more.
+pub fn forget_clusters(script: &Script) {
+    _ = fs::remove_file(&script.clusters_file);
 }
 
 /// Cancels the jobs of a script that have not started.
@@ -83,7 +108,14 @@ pub async fn cancel(script: &Script) -> Result<()> {
 }
 
 async fn scancel(script: &Script, filters: &[&str]) -> Result<()> {
-    let mut scancel = about("scancel", script);
+    for cluster in clusters(script) {
+        scancel_on(cluster.as_deref(), script, filters).await?;
+    }
+    Ok(())
+}
+
+async fn scancel_on(cluster: Option<&str>, script: &Script, filters: &[&str]) -> Result<()> {
+    let mut scancel = about("scancel", script, cluster);
     scancel.arg("--quiet").args(filters);
     let cancelled = tool::run(scancel, "").await;
     cancelled.map(drop).with_context(|| format!("cannot cancel the jobs named {}", script.name))
@@ -97,9 +129,20 @@ async fn sbatch(script: &Script, mode: &str) -> Result<String> {
     printed.with_context(|| format!("cannot submit {}", script.name))
 }
 
-fn about(program: &str, script: &Script) -> Command {
+fn named_clusters(script: &Script) -> Vec<String> {
+    let names = fs::read_to_string(&script.clusters_file).unwrap_or_default();
+    names.split_whitespace().map(Into::into).collect()
+}
+
+/// Those, and then the usual one.
+fn clusters(script: &Script) -> impl Iterator<Item = Option<String>> {
+    named_clusters(script).into_iter().map(Some).chain([None])
+}
+
+fn about(program: &str, script: &Script, cluster: Option<&str>) -> Command {
     let (mut command, user) = (slurm(program), rustix::process::getuid().as_raw());
     command.args([format!("--user={user}"), format!("--name={}", script.name)]);
+    command.args(cluster.map(|cluster| format!("--clusters={cluster}")));
     command
 }
 

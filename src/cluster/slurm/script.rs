@@ -33,6 +33,8 @@ pub struct Script {
     /// The words for sbatch.
     pub options: Vec<String>,
     command: Vec<String>,
+    /// Lists the clusters that sbatch has named for the store's jobs, one to a line.
+    pub clusters_file: PathBuf,
 }
 
 impl Site {
@@ -123,7 +125,7 @@ impl Site {
         let name = format!("nimgrid-{role}-{store:08x}");
         options.push(format!("--job-name={name}"));
         let command = [&self.program].into_iter().chain(words).map(|w| for_shell(w)).collect();
-        Script { name, options, command }
+        Script { name, options, command, clusters_file: self.folder.join("clusters") }
     }
 }
 
