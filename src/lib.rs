@@ -8,6 +8,7 @@ mod exit;
 mod human;
 mod job_file;
 mod logging;
+mod memory_limit;
 mod output;
 mod progress;
 mod request;

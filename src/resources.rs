@@ -10,6 +10,7 @@ use sysinfo::{MemoryRefreshKind, System};
 
 use crate::cluster::Allocation;
 use crate::exit::BadInput;
+use crate::memory_limit;
 
 /// Below this, a size is surely a number of gigabytes or megabytes that has lost its unit.
 const LEAST_BYTES: u64 = 1_000_000;
@@ -73,12 +74,11 @@ pub fn default_memo() -> PathBuf {
     cache.map_or_else(|| "nimgrid-memo".into(), |cache| cache.join("nimgrid"))
 }
 
-/// The machine's memory, or the container's if that is less.
+/// The machine's memory, or what a container, a service or a login may use if that is less.
 fn machine_memory() -> u64 {
     let mut system = System::new();
     system.refresh_memory_specifics(MemoryRefreshKind::nothing().with_ram());
-    let container = system.cgroup_limits().map_or(u64::MAX, |limits| limits.total_memory);
-    system.total_memory().min(container)
+    system.total_memory().min(memory_limit::of_this_process().unwrap_or(u64::MAX))
 }
 
 pub fn size(text: &str) -> Result<u64, &'static str> {

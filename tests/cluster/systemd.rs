@@ -65,6 +65,9 @@ fn the_units_restart_what_is_killed_and_finish_a_job() {
     machine.run("cp /var/lib/nimgrid/store/worker-access.json /etc/nimgrid");
     machine.run("systemctl enable --now nimgrid-worker");
     assert_eq!(machine.wait_for_workers(1)[0]["memory"], "500000000");
+    // Its weight counts only if its siblings are the slices that hold all else.
+    let group = machine.run("systemctl show --value -p ControlGroup nimgrid-worker");
+    assert_eq!(group, "/nimgrid-worker.service\n");
     machine.submit(JOB);
     for unit in ["nimgrid-worker", "nimgrid-coordinator"] {
         let show = |property| machine.run(&format!("systemctl show --value -p {property} {unit}"));
