@@ -37,6 +37,26 @@ pub fn open() -> Result<()> {
     Ok(())
 }
 
+/// The second job of each store builds on every part of the first.
+pub fn parts() -> Result<()> {
+    let outside_units = |parts: u32| -> Result<f64> {
+        let (scratch, mut seconds) = (Scratch::new()?, 0.0);
+        for steps in ["1e6", "1e7"] {
+            let job = format!(
+                "periods --max-move 1..{parts} --size 1 --max-steps {steps} --name {steps}"
+            );
+            let cpu = scratch.run(&format!("run {job} --threads 1"))?.cpu;
+            seconds += cpu
+                - scratch.run(&format!("status {steps}"))?.rows[0]["cpu_seconds"].parse::<f64>()?;
+        }
+        Ok(seconds / f64::from(2 * parts))
+    };
+    let (few, many) = (outside_units(1000)?, outside_units(10_000)?);
+    report("CPU outside units for each of 10,000 parts", many * 1e6, " µs", Target::None);
+    report("the same against 1,000 parts", many / few, "×", Target::Under(1.5));
+    Ok(())
+}
+
 /// Takes the widest sweep that is estimated at under half a minute with AVX-512, which is about a
 /// minute with AVX2.
 pub fn overhead() -> Result<()> {

@@ -44,6 +44,7 @@ const GROUPS: &[(&str, Group)] = &[
     ("blocks-memory", blocks::memory),
     ("engine-start", engine::start),
     ("engine-open", engine::open),
+    ("engine-parts", engine::parts),
     ("engine-leases", leases::throughput),
     ("engine-overhead", engine::overhead),
     ("engine-scale", scale::coordinator),

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use nimgrid_coordinator::{Coordinator, delete_without_room};
 use nimgrid_packs::Place;
 use nimgrid_proto::{Connection, Owner, v1};
 use nimgrid_shared::Registry;
@@ -31,6 +32,7 @@ pub struct Client {
     role: Owner,
     /// Where it then puts new blocks, unless that is where the last ones went.
     pub blocks: Option<Place>,
+    only_reads: bool,
     registry: Arc<Registry>,
     reached: Option<Reached>,
 }
@@ -38,7 +40,7 @@ pub struct Client {
 impl Client {
     /// Nothing is opened until the first call.
     pub fn new(target: Target, role: Owner, registry: Arc<Registry>) -> Self {
-        Self { target, role, blocks: None, registry, reached: None }
+        Self { target, role, blocks: None, only_reads: false, registry, reached: None }
     }
 
     /// Where the jobs are.
@@ -46,10 +48,21 @@ impl Client {
         &self.target
     }
 
+    /// Promises that no later call will change the store. If this process owns it, it gives it up.
+    pub async fn only_read(&mut self) -> Result<()> {
+        self.only_reads = true;
+        if self.is_owner() { self.close().await } else { Ok(()) }
+    }
+
+    pub(crate) fn is_owner(&self) -> bool {
+        self.reached.iter().flat_map(|reached| &reached.hosted).any(Coordinator::is_owner)
+    }
+
     /// Finds the owner, or becomes it.
     pub async fn reach(&mut self) -> Result<&Reached> {
         let reached = match self.reached.take() {
             Some(reached) => reached,
+            None if self.only_reads => Reached::to_read(&self.target, &self.registry).await?,
             None => {
                 Reached::target(&self.target, self.role, self.blocks.clone(), &self.registry)
                     .await?
@@ -111,6 +124,25 @@ impl Client {
             })
         });
         Ok(changed.await?.into_inner())
+    }
+
+    /// Deletes a job, and says whether all its disk is free. On a full one its records may have to stay.
+    pub async fn delete(&mut self, job: &str) -> Result<bool> {
+        let request = v1::JobRequest { job: job.to_owned() };
+        let deleted = self.call(async |to| Ok(to.jobs().delete_job(request.clone()).await?)).await;
+        let (store, job, registry) = match (deleted, &self.target) {
+            (Err(error), Target::Store(store)) if error.is_lack_of_room() => {
+                (store.clone(), request.job, self.registry.clone())
+            }
+            (deleted, _) => return deleted.map(|_| true),
+        };
+        let delete = move || delete_without_room(&store, &job, &registry);
+        tokio::task::spawn_blocking(delete).await.map_err(std::io::Error::from)??;
+        // Now there may be room for an owner, who deletes the rest.
+        match self.reach().await.map(drop).and(self.close().await) {
+            Err(error) if error.is_lack_of_room() => Ok(false),
+            outcome => outcome.map(|()| true),
+        }
     }
 
     /// Hangs up, and gives up the store if this process owns it.

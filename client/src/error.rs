@@ -1,6 +1,6 @@
 //! Why a client's call failed.
 
-use nimgrid_coordinator::{CoordinatorError, StoreError};
+use nimgrid_coordinator::{CoordinatorError, DeletionError, StoreError};
 use nimgrid_proto::{AccessError, is_outage, root_cause};
 use nimgrid_shared::SearchError;
 use nimgrid_worker::WorkerError;
@@ -53,6 +53,10 @@ impl ClientError {
         )
     }
 
+    pub(crate) fn is_lack_of_room(&self) -> bool {
+        matches!(self, Self::Coordinator(CoordinatorError::Store(error)) if error.is_lack_of_room())
+    }
+
     /// Says which coordinator is away, which a status does not.
     pub(crate) fn at(self, address: &str) -> Self {
         if let Self::Away(_, cause) = self { Self::Away(address.into(), cause) } else { self }
@@ -73,5 +77,14 @@ impl From<Status> for ClientError {
 impl From<StoreError> for ClientError {
     fn from(error: StoreError) -> Self {
         Self::Coordinator(error.into())
+    }
+}
+
+impl From<DeletionError> for ClientError {
+    fn from(error: DeletionError) -> Self {
+        match error {
+            DeletionError::NoJob(problem) => Self::BadInput(problem),
+            DeletionError::Store(error) => error.into(),
+        }
     }
 }

@@ -55,7 +55,7 @@ pub struct Reached {
     pub access: Access,
     /// The way to call it.
     pub connection: Connection,
-    /// The owner, if it is this process.
+    /// What answers the calls, if that is this process.
     pub hosted: Option<Coordinator>,
 }
 
@@ -75,13 +75,33 @@ impl Reached {
         }
     }
 
+    /// As [`target`](Self::target), for calls that change nothing. A store at rest stays so.
+    pub async fn to_read(target: &Target, registry: &Arc<Registry>) -> Result<Self> {
+        match target {
+            Target::Access(file) => Self::dial(file).await,
+            Target::Store(store) => {
+                let read = || Coordinator::read(store, registry.clone());
+                Self::host_or_dial(store, Owner::Client, read).await
+            }
+        }
+    }
+
     /// Becomes the owner of a store, or finds the coordinator or `run` that is. Another client that
     /// owns it for a moment will do only for a client; the others wait for it to go.
     pub async fn store(config: &Config, registry: &Arc<Registry>) -> Result<Self> {
+        let start = || Coordinator::start(config, registry.clone());
+        Self::host_or_dial(&config.store, config.owner, start).await
+    }
+
+    async fn host_or_dial<Hosted: Future<Output = Result<Coordinator, CoordinatorError>>>(
+        path: &Path,
+        role: Owner,
+        host: impl Fn() -> Hosted,
+    ) -> Result<Self> {
         let (mut answered, mut has_said) = (Instant::now(), false);
         let began = answered;
         loop {
-            match Coordinator::start(config, registry.clone()).await {
+            match host().await {
                 Ok(coordinator) => {
                     let access = coordinator.access().clone();
                     let connection = Connection::new(&access)?;
@@ -90,11 +110,9 @@ impl Reached {
                 Err(CoordinatorError::Store(StoreError::Owned(_))) => {}
                 Err(error) => return Err(error.into()),
             }
-            let store = config.store.display();
-            match Self::dial(&Role::Admin.path_in(&config.store)).await {
-                Ok(owner)
-                    if owner.access.owner != Owner::Client || config.owner == Owner::Client =>
-                {
+            let store = path.display();
+            match Self::dial(&Role::Admin.path_in(path)).await {
+                Ok(owner) if owner.access.owner != Owner::Client || role == Owner::Client => {
                     return Ok(owner);
                 }
                 Ok(_) => answered = Instant::now(),

@@ -3,10 +3,10 @@
 use std::pin::Pin;
 
 use nimgrid_proto::{Connection, v1};
-use nimgrid_shared::{Row, Value};
+use nimgrid_shared::Row;
+use nimgrid_shared::engine::Repeats;
 use tokio_stream::{Stream, StreamExt};
 use tonic::Status;
-use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::{Client, ClientError, Result};
 
@@ -49,11 +49,22 @@ impl Client {
 impl Rows<'_> {
     /// The next batch, which may be empty, unless the rows have ended.
     pub async fn next(&mut self) -> Result<Option<Vec<Row>>> {
+        let is_first = self.columns.is_empty();
+        let rows = self.read().await?;
+        // One batch fits in a pipe. More may wait for a pager, and nobody is to wait for this process.
+        if !is_first && rows.is_some() && self.client.is_owner() {
+            self.batches = None;
+            self.client.only_read().await?;
+        }
+        Ok(rows)
+    }
+
+    async fn read(&mut self) -> Result<Option<Vec<Row>>> {
         let read = async |to| {
             let mut batches = match self.batches.take() {
                 Some(batches) => batches,
                 None => {
-                    self.repeats.seen = (0, 0);
+                    self.repeats.start_again();
                     self.source.open(to).await?
                 }
             };
@@ -62,7 +73,7 @@ impl Rows<'_> {
             Ok(batch)
         };
         let Some(batch) = self.client.call(read).await? else {
-            return self.repeats.check().map(|()| None);
+            return self.repeats.is_caught_up().then_some(None).ok_or_else(changed);
         };
         if self.columns.is_empty() {
             self.columns = batch.columns;
@@ -72,7 +83,7 @@ impl Rows<'_> {
         }
         let rows =
             batch.rows.into_iter().map(|row| row.values.into_iter().map(Into::into).collect());
-        self.repeats.drop_from(rows).map(Some)
+        self.repeats.drop_from(rows.collect()).map(Some).ok_or_else(changed)
     }
 }
 
@@ -95,66 +106,8 @@ impl Source {
     }
 }
 
-/// If the store changes hands the rows come again from the first. Those that were passed on are
-/// skipped, provided that they are the same.
-#[derive(Default)]
-struct Repeats {
-    /// A count and a hash of the rows that were passed on, and of those seen since the last start.
-    passed_on: (u64, u64),
-    seen: (u64, u64),
-}
-
-impl Repeats {
-    fn drop_from(&mut self, rows: impl Iterator<Item = Row>) -> Result<Vec<Row>> {
-        let mut new = Vec::new();
-        for row in rows {
-            let after = (self.seen.0 + 1, row.iter().fold(self.seen.1, hash));
-            if self.seen.0 >= self.passed_on.0 {
-                self.check()?;
-                self.passed_on = after;
-                new.push(row);
-            }
-            self.seen = after;
-        }
-        Ok(new)
-    }
-
-    fn check(&self) -> Result<()> {
-        let changed =
-            "the store changed hands while the rows were read, and they changed; try again";
-        (self.seen == self.passed_on)
-            .then_some(())
-            .ok_or_else(|| ClientError::Failed(changed.into()))
-    }
-}
-
-fn hash(seed: u64, value: &Value) -> u64 {
-    match value {
-        Value::Null => xxh3_64_with_seed(&[], seed),
-        Value::Integer(number) => xxh3_64_with_seed(&number.to_le_bytes(), seed),
-        Value::Real(number) => xxh3_64_with_seed(&number.to_le_bytes(), seed),
-        Value::Text(text) => xxh3_64_with_seed(text.as_bytes(), seed),
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use nimgrid_shared::row;
-
-    use super::*;
-
-    #[test]
-    fn rows_that_come_again_must_be_the_same() {
-        let read_again = |numbers: &[i32]| {
-            let mut repeats = Repeats::default();
-            repeats.drop_from([row![1], row![2]].into_iter())?;
-            repeats.seen = (0, 0);
-            let new = repeats.drop_from(numbers.iter().map(|&n| row![n]))?;
-            repeats.check().map(|()| new)
-        };
-        assert_eq!(read_again(&[1, 2, 3]).unwrap(), [row![3]]);
-        for again in [&[0, 1, 2][..], &[2, 1], &[1]] {
-            assert!(read_again(again).unwrap_err().to_string().contains("changed hands"));
-        }
-    }
+fn changed() -> ClientError {
+    ClientError::Failed(
+        "the rows had to be read again, and had changed meanwhile; try again".into(),
+    )
 }

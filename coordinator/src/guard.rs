@@ -4,7 +4,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use nimgrid_shared::engine::{AnyPart, AnySearch, JobSpec, Solver, catching};
+use nimgrid_shared::engine::{AnyPart, AnySearch, Bases, JobSpec, Solver, catching};
 use nimgrid_shared::{
     Bytes, Estimate, Find, Id, PartSpec, Plan, Registry, Replay, Results, SearchError,
 };
@@ -61,8 +61,8 @@ impl AnyPart for Guarded {
         self.opened().map(AnyPart::estimate).unwrap_or_default()
     }
 
-    fn start(&self, results: &dyn Results) -> Result<(Plan<Bytes, Bytes>, Option<Id>)> {
-        catching("Part::start", || self.opened()?.start(results))
+    fn start_among(&self, bases: &mut Bases) -> Result<(Plan<Bytes, Bytes>, Option<Id>)> {
+        catching("Part::start", || self.opened()?.start_among(bases))
     }
 
     fn next(&self, state: &[u8], summary: &[u8]) -> Result<Plan<Bytes, Bytes>> {

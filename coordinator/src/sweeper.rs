@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use nimgrid_packs::{BlockStore, PackName, Trouble};
+use nimgrid_packs::{BlockStore, PackFile, PackName, Trouble};
 use nimgrid_proto::Owner;
 use nimgrid_shared::engine::show_error;
 use nimgrid_shared::{Id, SearchError};
@@ -41,6 +41,40 @@ pub fn orphans(
         |pack: &PackName| pack.term == live.term && live.leases.contains(&Epoch(pack.epoch));
     let named = records.packs_of(part)?;
     Ok(listed.filter(|pack| !is_live(pack) && !named.contains(pack)).collect())
+}
+
+/// Removes all the packs of some parts.
+pub fn remove_packs(store: &Store, parts: &[Id]) -> Result<(), StoreError> {
+    let (packs, terms) = (&store.packs, store.terms()?);
+    for place in packs.places() {
+        for part in folders_in(store, place)?.into_iter().filter(|part| parts.contains(part)) {
+            packs
+                .wait_for(place.remove(part, &our_packs(store, place, part, &terms)?))
+                .flatten()?;
+            place.remove_folder(part);
+        }
+    }
+    Ok(())
+}
+
+/// The parts that have a folder in a place.
+fn folders_in(store: &Store, place: &BlockStore) -> Result<Vec<Id>, StoreError> {
+    match store.packs.wait_for(place.parts()).flatten() {
+        Err(error) if error.trouble == Trouble::Unseen => Ok(Vec::new()),
+        folders => Ok(folders?),
+    }
+}
+
+/// A copy of the store may share the place, and its packs are of `terms` that this one never had.
+fn our_packs(
+    store: &Store,
+    place: &BlockStore,
+    part: Id,
+    terms: &BTreeSet<u64>,
+) -> Result<Vec<PackFile>, StoreError> {
+    let mut files = store.packs.wait_for(place.packs(part)).flatten()?;
+    files.retain(|file| store.packs.is_own(place) || terms.contains(&file.name.term));
+    Ok(files)
 }
 
 #[derive(Clone)]
@@ -90,37 +124,35 @@ impl Sweeper {
         let marks = self.store.litter()?;
         let has_released = marks.iter().any(|(_, litter)| *litter == Litter::Released);
         let parts: BTreeSet<Id> = marks.iter().map(|(part, _)| *part).chain(also).collect();
-        if parts.is_empty() || self.owner == Owner::Client && !has_released {
+        if parts.is_empty()
+            || !self.store.is_owned()
+            || self.owner == Owner::Client && !has_released
+        {
             return Ok(());
-        } else if has_released {
-            self.store.reclaim()?;
         }
         let sweep = |place| self.sweep_place(place, &parts);
         let swept: Vec<_> = self.store.packs.places().iter().map(sweep).collect();
+        // This needs room, which the packs have now left.
+        if has_released {
+            self.store.reclaim()?;
+        }
         swept.into_iter().collect::<Result<(), _>>()?;
         Ok(self.store.clear_litter(&marks)?)
     }
 
     fn sweep_place(&self, place: &BlockStore, parts: &BTreeSet<Id>) -> Result<(), SearchError> {
         let (store, packs) = (&self.store, &self.store.packs);
-        let folders = match packs.wait_for(place.parts()).flatten() {
-            Err(error) if error.trouble == Trouble::Unseen => Vec::new(),
-            folders => folders.map_err(StoreError::from)?,
-        };
-        // A copy of the store may share the place, and its packs are of terms that this one never had.
         let terms = store.terms()?;
-        let is_ours = |pack: &PackName| packs.is_own(place) || terms.contains(&pack.term);
-        for part in folders {
+        for part in folders_in(store, place)? {
             let is_gone = !store.has_part(part)?;
             if !is_gone && !parts.contains(&part) {
                 continue;
             }
-            let mut files =
-                packs.wait_for(place.packs(part)).flatten().map_err(StoreError::from)?;
+            let mut files = our_packs(store, place, part, &terms)?;
             let leases =
                 runtime::Handle::current().block_on(self.scheduler.peek(Scheduler::epochs));
             let live = Live { term: packs.term, leases: leases.or(Err(SearchError::Stopped))? };
-            let listed = files.iter().map(|file| file.name).filter(is_ours);
+            let listed = files.iter().map(|file| file.name);
             let orphans = orphans(part, listed, &live, &**store)?;
             files.retain(|file| orphans.contains(&file.name));
             if !files.is_empty() {

@@ -2,9 +2,11 @@
 
 mod common;
 
+use std::cell::Cell;
+
 use nimgrid_searches::{Periods, registry};
-use nimgrid_shared::engine::JobSpec;
-use nimgrid_shared::{Local, Row, Search};
+use nimgrid_shared::engine::{Bases, JobSpec};
+use nimgrid_shared::{BlockId, Bytes, Id, Local, PartSpec, Results, Row, Search, SearchError};
 
 fn search(max_move: &str, top: u64) -> Periods {
     Periods::new(max_move.parse().unwrap(), top).unwrap()
@@ -273,4 +275,35 @@ fn bad_parameters_name_their_cause() {
         let message = registry().open_search(&job).err().unwrap().to_string();
         assert!(message.contains(cause), "{message}");
     }
+}
+
+/// Finished parts, and how often they were listed.
+struct Counted(Local, Cell<u32>);
+
+impl Results for Counted {
+    fn finished_specs(&self, kind: &str) -> Result<Vec<PartSpec>, SearchError> {
+        self.1.set(self.1.get() + 1);
+        self.0.finished_specs(kind)
+    }
+
+    fn encoded_answer(&self, part: Id) -> Result<Option<Bytes>, SearchError> {
+        self.0.encoded_answer(part)
+    }
+
+    fn content(&self, block: BlockId) -> Result<Bytes, SearchError> {
+        self.0.content(block)
+    }
+}
+
+#[test]
+fn many_new_parts_find_their_bases_in_one_reading_of_the_store() {
+    let (registry, mut store) = (registry(), Counted(Local::default(), Cell::new(0)));
+    let flags = |steps| format!("--max-move 2..40 --size 2 --max-steps {steps}");
+    run_on(&mut store.0, &flags("1e6"), "records", "period");
+    let mut bases = Bases::new(&store);
+    for spec in &job(&flags("1e7"), &mut Local::default()).unwrap().parts().unwrap() {
+        let (_, base) = registry.open_part(spec).unwrap().start_among(&mut bases).unwrap();
+        assert!(base.is_some(), "{spec:?}");
+    }
+    assert_eq!(store.1.get(), 1);
 }

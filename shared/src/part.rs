@@ -54,6 +54,12 @@ pub trait Part: Serialize + DeserializeOwned + Send + Sync + 'static {
         false
     }
 
+    /// Only parts of the same lineage are asked whether one [builds on](Part::builds_on) the other.
+    /// Telling them apart keeps a job of thousands of parts quick to submit.
+    fn lineage(&self) -> String {
+        String::new()
+    }
+
     /// The first stage, given a finished part that this one [builds on](Part::builds_on). It must
     /// lead to the same answer and blocks as [`start`](Part::start), and cannot read the other
     /// part's blocks. Of several, the engine takes the one whose `progress` starts highest.

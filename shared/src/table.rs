@@ -61,7 +61,8 @@ pub enum ColumnKind {
     Plain,
     /// Text that may look like a number, such as a vertex's name: `3` finds `'3'`.
     Name,
-    /// Numbers, of which some are written as text: `5/4`, `inf` or `-inf`.
+    /// Numbers, of which some are written as text: `5/4`, `inf` or `-inf`. They may have any
+    /// size, and long fractions must be in lowest terms.
     Fraction,
 }
 

@@ -8,7 +8,7 @@ use anyhow::Result;
 use nimgrid_client::{Client, Reached, Target};
 use nimgrid_coordinator::dashboard::{self, Source};
 use nimgrid_coordinator::{Coordinator, Tls};
-use nimgrid_proto::{Connection, Owner, Role};
+use nimgrid_proto::{Connection, Role};
 use nimgrid_shared::Registry;
 use nimgrid_shared::engine::show_error;
 use tokio::net::TcpListener;
@@ -110,7 +110,7 @@ impl Source for Shown {
     async fn reach(&self) -> Result<(Connection, Option<Coordinator>), Status> {
         let reached = async {
             self.target.must_exist()?;
-            Reached::target(&self.target, Owner::Client, None, &self.registry).await
+            Reached::to_read(&self.target, &self.registry).await
         };
         let reached = reached.await.map_err(|error| Status::unavailable(show_error(&error)))?;
         Ok((reached.connection, reached.hosted))

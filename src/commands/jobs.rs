@@ -73,9 +73,13 @@ pub async fn prioritize(args: PrioritizeArgs, client: &mut Client) -> Result<()>
 }
 
 pub async fn delete(client: &mut Client, job: &str) -> Result<()> {
-    let request = v1::JobRequest { job: job.to_owned() };
-    client.call(async |to| Ok(to.jobs().delete_job(request.clone()).await?)).await?;
-    note!("{job} is deleted");
+    if client.delete(job).await? {
+        note!("{job} is deleted");
+    } else {
+        note!(
+            "{job} is deleted; the disk is still full, and its records go once it has a little room"
+        );
+    }
     Ok(())
 }
 

@@ -66,6 +66,20 @@ pub async fn execute(command: Command, matches: &ArgMatches, context: &Context) 
     if needs_store {
         context.target.must_exist()?;
     }
+    let only_reads = matches!(
+        command,
+        Command::Jobs
+            | Command::Status(_)
+            | Command::Workers
+            | Command::Backup(_)
+            | Command::Results { .. }
+            | Command::Query(_)
+            | Command::Plot(_)
+            | Command::Solve
+    );
+    if only_reads {
+        client.only_read().await?;
+    }
     let outcome = match command {
         Command::Run(args) => launch::run(args, matches, client, context).await,
         Command::Submit(args) => launch::submit(args, matches, client, context).await,
@@ -83,7 +97,7 @@ pub async fn execute(command: Command, matches: &ArgMatches, context: &Context) 
         Command::Cancel(of) => jobs::change(client, &of.job, Change::Cancel).await.map(drop),
         Command::Prioritize(args) => jobs::prioritize(args, client).await,
         Command::Verify(args) => verify::verify(args, client, context).await,
-        Command::Backup(args) => backup::backup(args, client).await,
+        Command::Backup(args) => backup::backup(args, client, context).await,
         Command::Rotate(args) => rotate::rotate(args, client).await,
         Command::Delete(of) => jobs::delete(client, &of.job).await,
         Command::Results { of: TableOfJob { of, table }, output } => {

@@ -40,23 +40,28 @@ int gettimeofday(struct timeval *restrict now, void *restrict zone) {
 }
 
 int flock(int file, int operation) {
+    // As on GPFS, where it does not reach the other nodes.
+    if (is_on("other-node")) return 0;
     if (!is_on("no-locks")) return REAL(flock)(file, operation);
     errno = ENOLCK;
     return -1;
 }
 
-static int is_on_full_disk(int file) {
-    int database = is_on("disk-full"), blocks = is_on("blocks-full");
-    if (!database && !blocks) return 0;
+static int lies_in(int file, const char *folder) {
     char link[64], path[PATH_MAX] = {0};
     snprintf(link, sizeof link, "/proc/self/fd/%d", file);
-    if (readlink(link, path, sizeof path - 1) < 0) return 0;
-    if (strstr(path, "/blocks/")) return blocks;
-    return database && (strstr(path, "/results/") || strstr(path, "/nimgrid-memo-"));
+    return readlink(link, path, sizeof path - 1) >= 0 && strstr(path, folder);
+}
+
+static int is_on_full_disk(int file) {
+    if (is_on("store-full")) return lies_in(file, "/nimgrid-store/");
+    if (is_on("blocks-full")) return lies_in(file, "/blocks/");
+    return is_on("disk-full") && (lies_in(file, "/results/") || lies_in(file, "/nimgrid-memo-"));
 }
 
 // A full disk takes half of a write, as a real one may, and then refuses the rest.
 ssize_t write(int file, const void *bytes, size_t count) {
+    if (is_on("slow-backup") && lies_in(file, "/partial-backup-")) sleep(1);
     if (!is_on_full_disk(file)) return REAL(write)(file, bytes, count);
     static int has_taken_some;
     if (count > 1 && !has_taken_some++) return REAL(write)(file, bytes, count / 2);

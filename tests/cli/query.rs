@@ -177,6 +177,20 @@ fn payoffs_are_exact_numbers_and_names_stay_text() {
 }
 
 #[test]
+fn numbers_that_floating_point_confuses_stay_apart() {
+    let (sandbox, close) = (Sandbox::new(), "99999999999999999/100000000000000000");
+    sandbox.write("graphs/close.txt", format!("a a {close}"));
+    sandbox.write("graphs/one.txt", "a a 1");
+    sandbox.ok("run cycle --file graphs");
+    let values = |clause: &str| -> Vec<String> {
+        let rows = query(&sandbox, &format!("SELECT value FROM cycle_values {clause}"));
+        rows.into_iter().map(|row| row["value"].clone()).collect()
+    };
+    assert_eq!([values("WHERE value = 1"), values("WHERE value < 1")], [["1"], [close]]);
+    assert_eq!(values("GROUP BY value"), [close, "1"]);
+}
+
+#[test]
 fn poset_lookups_agree_with_scans() {
     let sandbox = Sandbox::new();
     sandbox.write("order.txt", "\"a, b\" < c\nd < c\nd < e\n");

@@ -4,13 +4,15 @@
 //! unfinished ones, and the tables that its release printed. None is ever changed or removed.
 
 use std::fs;
-use std::path::Path;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
 use nimgrid_shared::PartSpec;
 use rocksdb::{DB, DBCompressionType, IteratorMode, Options};
 
+use crate::board::FAULTY;
 use crate::later_release;
 use crate::sandbox::{Record, Sandbox, assert_agree, parse_csv};
 
@@ -197,16 +199,27 @@ fn a_damaged_block_in_the_database_is_found_and_redone() {
 
 #[test]
 fn deleting_a_job_whose_blocks_share_a_file_of_the_database_gives_its_disk_back() {
-    let sandbox = unpack(FIRST);
-    tamper(&sandbox, "chomp/sieve", |db, part, _| {
-        for block in 0..100 {
-            db.put(block_key(part, (1 << 40) + block), [7; 100_000]).unwrap();
-        }
-        db.put(block_key(&[0; 17], 0), [7; 100_000]).unwrap();
-        db.flush().unwrap();
-    });
-    let bytes = || sandbox.sizes("nimgrid-store").iter().map(|(_, size)| size).sum::<u64>();
-    assert!(bytes() > 10_000_000);
-    sandbox.ok("delete sieve");
-    assert!((100_000..2_000_000).contains(&bytes()), "{}", bytes());
+    for fault in ["none", "store-full"] {
+        let (sandbox, kept) = (unpack(FIRST), block_key(&[0; 17], 0));
+        tamper(&sandbox, "chomp/sieve", |db, part, _| {
+            for block in 0..100 {
+                db.put(block_key(part, (1 << 40) + block), [7; 100_000]).unwrap();
+            }
+            db.put(block_key(&[0; 17], 0), [7; 100_000]).unwrap();
+            db.flush().unwrap();
+        });
+        let taken = |(file, _): &(PathBuf, u64)| 512 * file.metadata().unwrap().blocks();
+        let bytes = || sandbox.sizes("nimgrid-store").iter().map(taken).sum::<u64>();
+        assert!(bytes() > 10_000_000);
+        sandbox.write(fault, "");
+        sandbox.ok(&format!("{} delete sieve", *FAULTY));
+        assert!(bytes() < 2_000_000, "{fault}: {}", bytes());
+        check_tables(&sandbox, "thin");
+        let db = DB::open_for_read_only(
+            &Options::default(),
+            sandbox.path("nimgrid-store/results"),
+            false,
+        );
+        assert!(db.unwrap().get(kept).unwrap().unwrap() == [7; 100_000]);
+    }
 }

@@ -1,5 +1,5 @@
-//! Reaching the store for as long as some request needs it, and no longer, so that an open page does
-//! not keep `nimgrid run` from a store at rest.
+//! Reaching the store for as long as some request needs it, and no longer, so that an open page
+//! sees a store at rest as it is now.
 
 use std::path::PathBuf;
 use std::sync::{Arc, Weak};

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use nimgrid_shared::Id;
 
+use super::jobs::Job;
 use super::leases::{Lease, Purpose};
 use super::workers::Worker;
 use super::{Epoch, Now, Scheduler, WorkerId, placement};
@@ -21,9 +22,12 @@ enum Reach {
 
 impl Scheduler {
     pub(super) fn grant_leases(&mut self, now: Now) {
-        let active = self.jobs.values().filter(|job| job.is_active());
-        let parts = active.flat_map(|job| &job.record.parts).filter_map(|id| self.parts.get(id));
-        let mut open = parts.filter(|part| part.has_work(true)).peekable();
+        self.close_finished_parts();
+        let next_part = |job: &Job| {
+            job.open_parts.iter().filter_map(|id| self.parts.get(id)).find(|p| p.has_work(true))
+        };
+        let mut open =
+            self.jobs.values().filter(|job| job.is_active()).filter_map(next_part).peekable();
         if self.idle.is_empty() || self.audits.is_empty() && open.peek().is_none() {
             return;
         }
@@ -69,7 +73,7 @@ impl Scheduler {
         };
         let (part, job) = (self.jobs.values())
             .filter(|job| job.is_active() && worker.serves(&job.record.name))
-            .filter_map(|job| Some((*job.record.parts.iter().find(is_open)?, job)))
+            .filter_map(|job| Some((*job.open_parts.iter().find(is_open)?, job)))
             .min_by_key(|(_, job)| (Reverse(job.record.priority), job.leases, job.last_served))?;
         let part = self.parts.get_mut(&part)?;
 

@@ -129,7 +129,6 @@ impl Scheduler {
         }
         self.revoke_leases(|lease| lease.part == part);
         if let Some(record) = self.parts.get(&part).map(|p| &p.record).filter(|r| r.finished) {
-            self.effects.jobs_changed = true;
             self.effects.writes.extend((record.blocks_digest != 0).then_some(Write::Orphans(part)));
         }
     }

@@ -15,7 +15,8 @@ use super::tls::new_certificate;
 type Tokens = [String; 3];
 
 pub struct Credentials {
-    directory: PathBuf,
+    /// Where the access files are, if there are any.
+    directory: Option<PathBuf>,
     /// What every access file says, but for its token. It is locked while one is replaced.
     template: Mutex<Access>,
     tokens: watch::Sender<Tokens>,
@@ -57,11 +58,17 @@ impl Credentials {
         }
         let (template, tokens) = (Mutex::new(template), watch::Sender::new(tokens));
         Ok(Self {
-            directory: directory.to_owned(),
+            directory: Some(directory.to_owned()),
             template,
             tokens,
             is_worker_fixed: workers.is_some(),
         })
+    }
+
+    /// Tokens that only this process knows.
+    pub fn private(template: Access) -> io::Result<Self> {
+        let tokens = watch::Sender::new([new_token()?, new_token()?, new_token()?]);
+        Ok(Self { directory: None, template: template.into(), tokens, is_worker_fixed: false })
     }
 
     pub fn token(&self, role: Role) -> String {
@@ -83,7 +90,8 @@ impl Credentials {
             ));
         }
         let template = self.template.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
-        let (path, token) = (role.path_in(&self.directory), new_token()?);
+        let directory = self.directory.as_ref().ok_or(io::ErrorKind::ReadOnlyFilesystem)?;
+        let (path, token) = (role.path_in(directory), new_token()?);
         // A client that owns the store for a moment leaves the coordinator's address in place.
         let access = Access::read(&path).unwrap_or_else(|_| template.clone());
         Access { token: token.clone(), ..access }.write(&path)?;

@@ -5,17 +5,12 @@ use std::time::Duration;
 
 use nimgrid_proto::v1::{self, JobState, queries_server::Queries};
 use nimgrid_shared::figure::Playboard;
-use tokio::sync::{Semaphore, mpsc};
-use tokio_stream::wrappers::ReceiverStream;
+use tokio::sync::oneshot;
 use tonic::{Request, Response, Status};
 
 use super::{Reply, Service, Stream, status_of};
 use crate::plot;
 use crate::sql::{self, Batch, Catalog, Patience, QueryError, StoredJob};
-
-const MOST_QUERIES: usize = 16;
-/// Like SQLite's limit on memory, this is for the whole process.
-static RUNNING: Semaphore = Semaphore::const_new(MOST_QUERIES);
 
 #[tonic::async_trait]
 impl Queries for Service {
@@ -26,9 +21,6 @@ impl Queries for Service {
         let timeout = Duration::try_from_secs_f64(timeout_seconds)
             .map_err(|_| Status::invalid_argument("timeout_seconds must be a time from 0"))?;
         let timeout = Some(timeout).filter(|timeout| !timeout.is_zero());
-        let turn = RUNNING.try_acquire().map_err(|_| {
-            Status::resource_exhausted(format!("{MOST_QUERIES} queries are running; try again"))
-        })?;
         let listed = self.scheduler.ask(|scheduler, now| {
             let stored = |job: v1::Job| StoredJob {
                 search: scheduler.search_of(&job.name).ok().map(|(search, _)| search),
@@ -39,31 +31,33 @@ impl Queries for Service {
             (jobs, scheduler.all_workers(now))
         });
         let (jobs, workers) = listed.await?;
-        let (store, (sender, receiver)) = (self.store.clone(), mpsc::channel(2));
-        let answer = move || {
-            if jobs.iter().any(|stored| stored.job.state() == JobState::Running) {
-                give_way();
-            }
-            let watcher = sender.clone();
-            let patience = Patience::new(timeout, move || watcher.is_closed());
-            let catalog = Catalog::of_store(&jobs, &workers, &(store as Arc<_>));
-            let send = |batch| sender.blocking_send(Ok(response(batch))).is_ok();
-            let outcome = sql::run(&sql, catalog, patience, send);
-            drop(turn);
-            if let Err(error) = outcome {
-                _ = sender.blocking_send(Err(error.into()));
-            }
-        };
-        std::thread::Builder::new().name("query".into()).stack_size(sql::STACK).spawn(answer)?;
-        Ok(Response::new(ReceiverStream::new(receiver)))
+        let store = self.store.clone();
+        Ok(Response::new(self.places.queries.stream(async move |outlet| {
+            let (end, ended) = oneshot::channel();
+            let answer = move || {
+                if jobs.iter().any(|stored| stored.job.state() == JobState::Running) {
+                    give_way();
+                }
+                let patience = Patience::new(timeout, outlet.watcher());
+                let catalog = Catalog::of_store(&jobs, &workers, &(store as Arc<_>));
+                let outcome =
+                    sql::run(&sql, catalog, patience, |batch| outlet.send(response(batch)));
+                _ = end.send(outlet.finish(outcome.map_err(Into::into)));
+            };
+            std::thread::Builder::new()
+                .name("query".into())
+                .stack_size(sql::STACK)
+                .spawn(answer)?;
+            ended.await.map_err(|_| Status::internal("the query crashed"))?
+        })))
     }
 
     async fn plot(&self, request: Request<v1::JobRequest>) -> Reply<v1::PlotResponse> {
         let job = request.into_inner().job;
         let name = job.clone();
         let (search, finished) = self.scheduler.ask(move |s, _| s.search_of(&job)).await??;
-        let drawn = self.blocking(move |service| {
-            let figure = search.figure(&*service.store).map_err(status_of)?;
+        let drawn = self.read_in(&self.places.readers, move |service| {
+            let figure = search.figure(&*service.store)?;
             Ok(figure.map(|figure| plot::svg(&figure, !finished)))
         });
         let until = if finished { "" } else { " until more of it is finished" };
@@ -76,9 +70,9 @@ impl Queries for Service {
         let v1::GetBoardRequest { job, position } = request.into_inner();
         let none = Status::failed_precondition(format!("{job} is no solved game on squares"));
         let (search, _) = self.scheduler.ask(move |s, _| s.search_of(&job)).await??;
-        let found = self.blocking(move |service| {
+        let found = self.read_in(&self.places.readers, move |service| {
             let position = Some(position.trim()).filter(|position| !position.is_empty());
-            search.playboard(position, &*service.store).map_err(status_of)
+            search.playboard(position, &*service.store)
         });
         found.await?.map(board).map(Response::new).ok_or(none)
     }

@@ -1,5 +1,6 @@
 //! The tables that SQL sees. Each joins end to end the tables of one name from all the jobs of a search.
 
+use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex};
 
 use nimgrid_proto::v1::{self, JobState};
@@ -9,7 +10,8 @@ use nimgrid_shared::{
 };
 
 use super::scan::Memory;
-use super::status;
+use super::tokens::Tokens;
+use super::{lock, status};
 
 pub type Reader = dyn Fn(&Keys, &mut RowSink<'_>) -> Result<(), SearchError> + Send + Sync;
 
@@ -106,10 +108,30 @@ impl Catalog {
         Self { tables }
     }
 
-    /// Whether some table has a column of fractions with this name.
-    pub(super) fn has_fractions(&self, name: &str) -> bool {
-        let mut columns = self.tables.iter().flat_map(|table| &table.columns);
-        columns.any(|c| c.kind == ColumnKind::Fraction && c.name.eq_ignore_ascii_case(name))
+    /// The tables that a query may read.
+    pub(super) fn named_in(&self, tokens: &Tokens) -> Vec<&SqlTable> {
+        let is_named =
+            |table: &&SqlTable| tokens.names().any(|n| n.eq_ignore_ascii_case(&table.name));
+        self.tables.iter().filter(is_named).collect()
+    }
+
+    /// The names of their columns of fractions, in lower case.
+    pub(super) fn fraction_columns(&self, tokens: &Tokens) -> BTreeSet<String> {
+        let columns = self.named_in(tokens).into_iter().flat_map(|table| &table.columns);
+        let columns = columns.filter(|column| column.kind == ColumnKind::Fraction);
+        columns.map(|column| column.name.to_ascii_lowercase()).collect()
+    }
+
+    pub(super) fn has_column(&self, name: &str) -> bool {
+        self.tables
+            .iter()
+            .flat_map(|table| &table.columns)
+            .any(|c| c.name.eq_ignore_ascii_case(name))
+    }
+
+    pub(super) fn forget_reads(&self) {
+        let sources = self.tables.iter().flat_map(|table| &table.sources);
+        sources.for_each(|source| *lock(&source.memory) = Memory::Unread);
     }
 }
 

@@ -8,6 +8,7 @@ use rusqlite::{Error, ErrorCode};
 
 use super::catalog::{Catalog, SqlTable};
 use super::connection::{MEMORY_BYTES, VALUE_BYTES};
+use super::rewrite::inexact;
 use super::tokens::Tokens;
 
 /// How alike two names must be for one to be offered in place of the other.
@@ -42,6 +43,12 @@ pub fn read_only() -> QueryError {
     QueryError::Mistake("queries only read; write a SELECT, or see --schema for the tables".into())
 }
 
+/// Why SQLite refused the rewritten form of a query that it took as typed.
+pub fn of_rewritten(error: Error) -> QueryError {
+    let cause = if let Error::SqlInputError { msg, .. } = error { msg } else { error.to_string() };
+    inexact(&format!("give its columns names of their own with AS, and sort it last ({cause})"))
+}
+
 pub fn explain(error: Error, tokens: &Tokens, catalog: &Catalog) -> QueryError {
     let (code, message, place) = match error {
         Error::SqlInputError { error, msg, offset, .. } => {
@@ -74,9 +81,7 @@ fn remedy(message: &str, tokens: &Tokens, catalog: &Catalog) -> Option<String> {
         let guess = guess(name, catalog.tables.iter().map(|table| &*table.name));
         Some(format!("{guess}with this store's jobs, the tables are {known}"))
     } else if let Some(name) = message.strip_prefix("no such column: ") {
-        let is_named =
-            |table: &&SqlTable| tokens.names().any(|n| n.eq_ignore_ascii_case(&table.name));
-        let tables: Vec<&SqlTable> = catalog.tables.iter().filter(is_named).collect();
+        let tables = catalog.named_in(tokens);
         let lists: Vec<String> = (tables.iter())
             .map(|table| {
                 format!("{} has {}", table.name, columns(table).collect::<Vec<_>>().join(", "))

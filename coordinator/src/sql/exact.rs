@@ -1,138 +1,168 @@
-//! Fractions, infinities and whole numbers beyond 64 bits, which SQLite cannot hold.
+//! Fractions, infinities and whole numbers of any size.
 //!
-//! Each enters SQLite as a *stand-in*: the nearest floating-point number that stands for no other.
-//! So they sort, compare and add as numbers, and one that comes out untouched is turned back.
+//! SQLite holds the whole numbers of 64 bits and the infinities itself. Any other is **wide**, and passes
+//! through it as a blob that spells it. A number has one spelling, so `DISTINCT`, `UNION` and joins are
+//! exact as they stand; `rewrite` sees to the rest.
 
-use std::collections::{BTreeMap, HashMap};
+use std::cmp::Ordering;
+use std::fmt;
 
 use nimgrid_shared::{ColumnKind, Value};
-use num_rational::Ratio;
-use rusqlite::types::ValueRef;
+use num_bigint::BigInt;
+use num_rational::BigRational;
+use num_traits::{One, Signed, ToPrimitive};
+use rusqlite::types::{Value as Cell, ValueRef};
 
-use super::QueryError;
+/// What the blob of a wide number starts with.
+const MARK: &[u8] = b"\0nimgrid number\0";
+/// A table's longer fractions are taken to be in lowest terms, since checking that is slow.
+const REDUCED_LETTERS: usize = 200;
+const MOST_EXPONENT: u32 = 100_000;
 
-/// About 200 MB of them.
-const MOST_STAND_INS: usize = 1_500_000;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug)]
 pub enum Exact {
     MinusInfinity,
-    Finite(Ratio<i128>),
+    Finite(BigRational),
     Infinity,
 }
 
 impl Exact {
-    /// Reads `-3`, `5/4` or `inf`.
+    /// Reads `-3`, `5/4` or `inf`, and leaves a fraction's terms as they are.
     pub fn parse(text: &str) -> Option<Self> {
         let (above, below) = match text {
             "inf" => return Some(Self::Infinity),
             "-inf" => return Some(Self::MinusInfinity),
             _ => text.split_once('/').unwrap_or((text, "1")),
         };
-        let above = above.parse().ok().filter(|&above| above > i128::MIN)?;
-        Some(Self::Finite(Ratio::new(above, below.parse().ok().filter(|&below| below > 0)?)))
+        let below = whole(below).filter(BigInt::is_positive)?;
+        Some(Self::Finite(BigRational::new_raw(whole(above)?, below)))
     }
 
-    pub fn nearest(self) -> f64 {
+    /// Reads those too that people type: `10/8`, `1.25` or `1e30`.
+    pub fn typed(text: &str) -> Option<Self> {
+        if let Some(number) = Self::parse(text) {
+            return Some(number.reduced());
+        }
+        let (digits, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
+        let (before, after) = digits.split_once('.').unwrap_or((digits, ""));
+        let exponent = exponent.parse::<i32>().ok()?.checked_sub(after.len().try_into().ok()?)?;
+        let digits = whole(&[before, after].concat())?;
+        let ten = BigRational::from_integer(10.into());
+        (exponent.unsigned_abs() <= MOST_EXPONENT).then(|| Self::Finite(ten.pow(exponent) * digits))
+    }
+
+    /// Just what a floating-point number holds.
+    pub fn of_float(number: f64) -> Self {
+        let infinity = if number < 0.0 { Self::MinusInfinity } else { Self::Infinity };
+        BigRational::from_float(number).map_or(infinity, Self::Finite)
+    }
+
+    /// The number in a blob, if it is one.
+    pub fn of_wide(value: ValueRef<'_>) -> Option<Self> {
+        Self::parse(spelling(value)?)
+    }
+
+    fn reduced(self) -> Self {
+        if let Self::Finite(ratio) = self { Self::Finite(ratio.reduced()) } else { self }
+    }
+
+    pub fn negated(self) -> Self {
+        match self {
+            Self::MinusInfinity => Self::Infinity,
+            Self::Finite(ratio) => Self::Finite(-ratio),
+            Self::Infinity => Self::MinusInfinity,
+        }
+    }
+
+    /// It is rounded correctly, so a lesser number never has a greater one.
+    pub fn nearest(&self) -> f64 {
         match self {
             Self::MinusInfinity => f64::NEG_INFINITY,
-            Self::Finite(ratio) => *ratio.numer() as f64 / *ratio.denom() as f64,
+            Self::Finite(ratio) => ratio.to_f64().unwrap_or(f64::NAN),
             Self::Infinity => f64::INFINITY,
         }
     }
 
-    fn value(self) -> Value {
+    pub fn compare(&self, other: &Self) -> Ordering {
+        let side = |number: &Self| match number {
+            Self::MinusInfinity => -1,
+            Self::Finite(_) => 0,
+            Self::Infinity => 1,
+        };
+        match (self, other) {
+            // `Ratio::cmp` would recurse once for each term that their continued fractions share.
+            (Self::Finite(a), Self::Finite(b)) => {
+                (a.numer() * b.denom()).cmp(&(b.numer() * a.denom()))
+            }
+            _ => side(self).cmp(&side(other)),
+        }
+    }
+
+    /// As SQLite takes it.
+    pub fn cell(&self) -> Cell {
+        let Self::Finite(ratio) = self else { return Cell::Real(self.nearest()) };
+        match ratio.numer().to_i64().filter(|_| ratio.denom().is_one()) {
+            Some(whole) => Cell::Integer(whole),
+            None => Cell::Blob([MARK, ratio.to_string().as_bytes()].concat()),
+        }
+    }
+}
+
+impl fmt::Display for Exact {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::MinusInfinity => "-inf".into(),
-            Self::Finite(ratio) if ratio.is_integer() => ratio.to_integer().into(),
-            Self::Finite(ratio) => ratio.to_string().into(),
-            Self::Infinity => "inf".into(),
+            Self::MinusInfinity => out.write_str("-inf"),
+            Self::Finite(ratio) => ratio.fmt(out),
+            Self::Infinity => out.write_str("inf"),
         }
     }
 }
 
-#[derive(Default)]
-pub struct StandIns {
-    of: BTreeMap<Exact, f64>,
-    /// By the bits of their stand-ins.
-    numbers: HashMap<u64, Exact>,
-    /// Where several numbers have one nearest: the last stand-in given to any of them.
-    crowds: HashMap<u64, f64>,
+fn whole(text: &str) -> Option<BigInt> {
+    let digits = text.strip_prefix(['-', '+']).unwrap_or(text);
+    digits.bytes().all(|byte| byte.is_ascii_digit()).then(|| text.parse().ok())?
 }
 
-impl StandIns {
-    /// A cell as SQLite takes it.
-    pub fn write<'a>(
-        &mut self,
-        value: &'a Value,
-        kind: ColumnKind,
-    ) -> Result<ValueRef<'a>, QueryError> {
-        match value {
-            Value::Null => Ok(ValueRef::Null),
-            Value::Integer(number) => self.number(Exact::Finite((*number).into())),
-            Value::Real(number) => Ok(ValueRef::Real(*number)),
-            Value::Text(text) => {
-                let number = (kind == ColumnKind::Fraction).then(|| Exact::parse(text)).flatten();
-                number.map_or(Ok(ValueRef::Text(text.as_bytes())), |number| self.number(number))
+/// How a value is spelt, if it is a wide number.
+pub fn spelling(value: ValueRef<'_>) -> Option<&str> {
+    str::from_utf8(value.as_blob().ok()?.strip_prefix(MARK)?).ok()
+}
+
+/// A table's cell as SQLite takes it, unless it is a number that needs [`Exact::cell`].
+pub fn write(value: &Value, kind: ColumnKind) -> Result<ValueRef<'_>, Exact> {
+    match value {
+        Value::Null => Ok(ValueRef::Null),
+        Value::Real(number) => Ok(ValueRef::Real(*number)),
+        Value::Integer(number) => {
+            let wide = |_| Exact::Finite(BigInt::from(*number).into());
+            i64::try_from(*number).map(ValueRef::Integer).map_err(wide)
+        }
+        Value::Text(text) => {
+            // That is how a `Value` holds the greatest `u128`s.
+            let is_whole = || text.len() > 38 && text.parse::<u128>().is_ok();
+            let is_number = kind == ColumnKind::Fraction || kind == ColumnKind::Plain && is_whole();
+            match is_number.then(|| Exact::parse(text)).flatten() {
+                Some(number) if text.len() <= REDUCED_LETTERS => Err(number.reduced()),
+                Some(number) => Err(number),
+                None => Ok(ValueRef::Text(text.as_bytes())),
             }
         }
     }
+}
 
-    /// A number as SQLite takes it.
-    pub fn number(&mut self, number: Exact) -> Result<ValueRef<'static>, QueryError> {
-        if let Exact::Finite(ratio) = number
-            && let (true, Ok(whole)) = (ratio.is_integer(), i64::try_from(*ratio.numer()))
-        {
-            return Ok(ValueRef::Integer(whole));
-        }
-        if let Some(&known) = self.of.get(&number) {
-            return Ok(ValueRef::Real(known));
-        }
-        if self.of.len() >= MOST_STAND_INS {
-            return Err(QueryError::Memory);
-        }
-        let nearest = number.nearest();
-        let mut free = self.crowds.get(&nearest.to_bits()).copied().unwrap_or(nearest);
-        while self.numbers.contains_key(&free.to_bits()) {
-            free = free.next_up();
-            self.crowds.insert(nearest.to_bits(), free);
-        }
-        self.of.insert(number, free);
-        self.numbers.insert(free.to_bits(), number);
-        Ok(ValueRef::Real(free))
+/// A value from SQLite.
+pub fn read(value: ValueRef<'_>) -> Value {
+    if let Some(number) = spelling(value) {
+        return number.parse().map_or_else(|_| number.into(), Value::Integer);
     }
-
-    /// A value from SQLite. Only if it `is_stored` can it be a stand-in: a computed number that
-    /// equals one may have been rounded to it.
-    pub fn read(&self, value: ValueRef<'_>, is_stored: bool) -> Value {
-        match value {
-            ValueRef::Null => Value::Null,
-            ValueRef::Integer(number) => number.into(),
-            ValueRef::Real(f64::INFINITY) => Exact::Infinity.value(),
-            ValueRef::Real(f64::NEG_INFINITY) => Exact::MinusInfinity.value(),
-            ValueRef::Real(number) => match self.numbers.get(&number.to_bits()) {
-                Some(exact) if is_stored => exact.value(),
-                _ => Value::Real(number),
-            },
-            ValueRef::Text(text) => String::from_utf8_lossy(text).into_owned().into(),
-            ValueRef::Blob(bytes) => {
-                bytes.iter().map(|byte| format!("{byte:02X}")).collect::<String>().into()
-            }
+    match value {
+        ValueRef::Null => Value::Null,
+        ValueRef::Integer(number) => number.into(),
+        ValueRef::Real(number) if number.is_infinite() => number.to_string().into(),
+        ValueRef::Real(number) => Value::Real(number),
+        ValueRef::Text(text) => String::from_utf8_lossy(text).into_owned().into(),
+        ValueRef::Blob(bytes) => {
+            bytes.iter().map(|byte| format!("{byte:02X}")).collect::<String>().into()
         }
-    }
-
-    /// Numbers that agree to 16 digits get their stand-ins in the order in which they come. This
-    /// deals them out again in order of size, and says whether any moved.
-    pub fn put_in_order(&mut self) -> bool {
-        if self.of.values().is_sorted() {
-            return false;
-        }
-        let mut stand_ins: Vec<f64> = self.of.values().copied().collect();
-        stand_ins.sort_by(f64::total_cmp);
-        for ((number, own), stand_in) in self.of.iter_mut().zip(stand_ins) {
-            *own = stand_in;
-            self.numbers.insert(stand_in.to_bits(), *number);
-        }
-        true
     }
 }

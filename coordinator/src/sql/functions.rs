@@ -1,17 +1,40 @@
 //! The functions that queries have beyond SQLite's own.
 
-use std::sync::Arc;
-
 use nimgrid_shared::Value;
 use rusqlite::functions::{Context, FunctionFlags};
-use rusqlite::types::ValueRef;
+use rusqlite::types::{Value as Cell, ValueRef};
 use rusqlite::{Connection, Error, Result};
 
-use super::exact::Exact;
-use super::{QueryError, Session, lock};
+use super::exact::{self, Exact};
+use super::order;
 
-/// Turns text such as `5/4` into the number's stand-in.
+/// Turns text such as `5/4` into the number.
 pub const NUMBER: &str = "number";
+/// Turns a number into such text.
+pub const EXACT: &str = "exact";
+// Only rewritten queries call these.
+pub const KEY: &str = "nimgrid_key";
+pub const VALUE_OF_KEY: &str = "nimgrid_value";
+pub const NEAREST: &str = "nimgrid_nearest";
+pub const NEGATIVE: &str = "nimgrid_negative";
+pub const MAGNITUDE: &str = "nimgrid_magnitude";
+
+type Conversion = fn(ValueRef<'_>) -> Option<Cell>;
+
+const CONVERSIONS: [(&str, Conversion); 7] = [
+    (NUMBER, |value| Some(Exact::typed(&exact::read(value).to_string())?.cell())),
+    (EXACT, |value| {
+        Some(exact::read(value)).filter(|v| *v != Value::Null).map(|v| Cell::Text(v.to_string()))
+    }),
+    (KEY, |value| order::key(value).map(Cell::Text)),
+    (VALUE_OF_KEY, |key| order::value_of(key.as_str().ok()?)),
+    (NEAREST, |value| match Exact::of_wide(value) {
+        Some(number) => Some(Cell::Real(number.nearest())),
+        None => Cell::try_from(value).ok(),
+    }),
+    (NEGATIVE, |value| change_sign(value, |_| true)),
+    (MAGNITUDE, |value| change_sign(value, |is_negative| is_negative)),
+];
 
 type Formula = fn(f64) -> f64;
 
@@ -25,7 +48,7 @@ const FORMULAS: [(&str, Formula); 7] = [
     ("sqrt", f64::sqrt),
 ];
 
-pub fn add(connection: &Connection, session: &Arc<Session>) -> Result<()> {
+pub fn add(connection: &Connection) -> Result<()> {
     let pure = FunctionFlags::SQLITE_UTF8 | FunctionFlags::SQLITE_DETERMINISTIC;
     connection.create_scalar_function("size", 1, pure, |call| {
         Ok(text(call, 0).map(|list| items(&list).count() as i64))
@@ -40,17 +63,10 @@ pub fn add(connection: &Connection, session: &Arc<Session>) -> Result<()> {
     connection.create_scalar_function("row_length", 2, pure, |call| {
         text(call, 0).zip(text(call, 1)).map(|(list, row)| row_length(&list, &row)).transpose()
     })?;
-    let own = session.clone();
-    connection.create_scalar_function("exact", 1, pure, move |call| {
-        let value = lock(&own.stand_ins).read(call.get_raw(0), true);
-        Ok(Some(value).filter(|value| *value != Value::Null).map(|value| value.to_string()))
-    })?;
-    let own = session.clone();
-    connection.create_scalar_function(NUMBER, 1, pure, move |call| {
-        let number = text(call, 0).and_then(|text| Exact::parse(&text));
-        let stand_in = number.map(|number| lock(&own.stand_ins).number(number)).transpose();
-        stand_in.map_err(|error: QueryError| own.fail(error))
-    })?;
+    for (name, convert) in CONVERSIONS {
+        connection
+            .create_scalar_function(name, 1, pure, move |call| Ok(convert(call.get_raw(0))))?;
+    }
     for (name, formula) in FORMULAS {
         connection
             .create_scalar_function(name, 1, pure, move |call| Ok(real(call, 0).map(formula)))?;
@@ -58,6 +74,18 @@ pub fn add(connection: &Connection, session: &Arc<Session>) -> Result<()> {
     connection.create_scalar_function("pow", 2, pure, |call| {
         Ok(real(call, 0).zip(real(call, 1)).map(|(base, power)| base.powf(power)))
     })
+}
+
+/// Changes a number's sign if `changes` says so, given whether it is negative.
+fn change_sign(value: ValueRef<'_>, changes: fn(bool) -> bool) -> Option<Cell> {
+    let number = match value {
+        ValueRef::Null => return None,
+        ValueRef::Real(x) => return Some(Cell::Real(if changes(x < 0.0) { -x } else { x })),
+        // As in SQLite, a word counts as 0.
+        _ => Exact::parse(&exact::read(value).to_string()).unwrap_or(Exact::of_float(0.0)),
+    };
+    let is_negative = number.compare(&Exact::of_float(0.0)).is_lt();
+    Some(if changes(is_negative) { number.negated() } else { number }.cell())
 }
 
 fn text<'a>(call: &'a Context<'_>, index: usize) -> Option<std::borrow::Cow<'a, str>> {

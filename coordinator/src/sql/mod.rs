@@ -2,15 +2,19 @@
 //!
 //! Each query gets an empty SQLite database in memory, with a virtual table (`vtab`) for each entry
 //! of the `catalog`. A `scan` pulls rows from the searches as SQLite asks for them. Numbers that
-//! SQLite cannot hold pass through it as `exact` stand-ins.
+//! SQLite cannot hold pass through it as `exact` blobs, and `rewrite` has them compared in their `order`.
 
 mod catalog;
 mod connection;
 mod error;
 mod exact;
+#[cfg(test)]
+mod exact_tests;
 mod feed;
 mod functions;
+mod order;
 mod patience;
+mod rewrite;
 mod scan;
 mod status;
 #[cfg(test)]
@@ -21,15 +25,17 @@ mod vtab;
 
 use std::collections::BTreeSet;
 use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use nimgrid_shared::engine::Repeats;
 use nimgrid_shared::{Row, Value};
-use rusqlite::Statement;
+use rusqlite::{Connection, Statement};
 
 pub use self::catalog::{Catalog, StoredJob};
 pub use self::error::QueryError;
-use self::exact::StandIns;
 pub use self::patience::Patience;
+use self::rewrite::{inexact, rewrite};
 use self::tokens::Tokens;
 
 /// The stack that [`run`] needs: SQLite recurses as deep as a query nests.
@@ -52,7 +58,8 @@ pub struct Batch {
 struct Session {
     catalog: Catalog,
     patience: Patience,
-    stand_ins: Mutex<StandIns>,
+    /// The names, in lower case, of the columns of fractions and of those that have shown a wide number.
+    wide_columns: Mutex<BTreeSet<String>>,
     partial_jobs: Mutex<BTreeSet<String>>,
     /// The size of the rows kept for joins.
     kept_bytes: AtomicUsize,
@@ -80,9 +87,9 @@ pub fn run(
     }
     let tokens = Tokens::read(sql)?;
     let session = Arc::new(Session {
+        wide_columns: catalog.fraction_columns(&tokens).into(),
         catalog,
         patience,
-        stand_ins: Mutex::default(),
         partial_jobs: Mutex::default(),
         kept_bytes: AtomicUsize::new(0),
         failure: Mutex::default(),
@@ -107,53 +114,62 @@ fn select(
         let remedy = "the query has a placeholder; write its value in its place";
         return Err(session.fail(QueryError::Mistake(remedy.into())));
     }
-    let mut batch = Batch { columns: distinct_names(&typed), ..Batch::default() };
-    let is_stored = stored_columns(&typed, tokens);
-    let rewritten = tokens.with_exact_literals(|name| session.catalog.has_fractions(name));
-    let mut statement = rewritten.map_or(Ok(typed), |sql| connection.prepare(&sql))?;
-    let mut flush = |batch: &mut Batch| {
-        batch.partial_jobs = lock(&session.partial_jobs).iter().cloned().collect();
-        let is_read = session.patience.deliver(batch.rows.len(), || send(std::mem::take(batch)));
+    let (mut columns, mut repeats) = (distinct_names(&typed), Repeats::default());
+    let mut deliver = |rows: Vec<Row>, repeats: &mut Repeats| {
+        let rows =
+            repeats.drop_from(rows).ok_or_else(|| session.fail(inexact("add an ORDER BY")))?;
+        let partial_jobs = lock(&session.partial_jobs).iter().cloned().collect();
+        let (count, columns) = (rows.len(), std::mem::take(&mut columns));
+        let is_read =
+            session.patience.deliver(count, || send(Batch { columns, rows, partial_jobs }));
         if is_read { Ok(()) } else { Err(session.fail(QueryError::Abandoned)) }
     };
-    let mut bytes = 0;
+    // Any column of whole numbers may turn out to be wide. Few do, so only then does the query start
+    // again, rewritten for it. The rows that have gone out owed nothing to a wide number of that column.
     loop {
-        let mut rows = statement.raw_query();
-        let mut next = rows.next()?;
-        // A sort has seen all its numbers by its first row, and starts again if any were misplaced.
-        if lock(&session.stand_ins).put_in_order() {
-            continue;
+        let known = lock(&session.wide_columns).len();
+        let outcome = attempt(tokens, &connection, session, |rows| deliver(rows, &mut repeats));
+        if lock(&session.wide_columns).len() == known {
+            outcome?;
+            return repeats
+                .is_caught_up()
+                .then_some(())
+                .ok_or_else(|| session.fail(inexact("add an ORDER BY")));
         }
-        while let Some(found) = next {
-            let (stand_ins, mut row) =
-                (lock(&session.stand_ins), Row::with_capacity(is_stored.len()));
-            for (index, &is_stored) in is_stored.iter().enumerate() {
-                row.push(stand_ins.read(found.get_ref(index)?, is_stored));
-            }
-            drop(stand_ins);
-            bytes += size_of_row(&row);
-            batch.rows.push(row);
-            if bytes >= BATCH_BYTES {
-                bytes = 0;
-                flush(&mut batch)?;
-            }
-            next = rows.next()?;
-        }
-        return flush(&mut batch);
+        session.catalog.forget_reads();
+        session.kept_bytes.store(0, Relaxed);
+        repeats.start_again();
     }
 }
 
-/// For each column of a result, whether its values are those of a table, untouched by arithmetic.
-fn stored_columns(statement: &Statement, tokens: &Tokens) -> Vec<bool> {
-    // SQLite judges a union's column by only one of its branches.
-    if tokens.has_union_and_arithmetic() {
-        return vec![false; statement.column_count()];
-    }
-    let extremes = tokens.extremes();
-    let is_stored = |column: rusqlite::Column| {
-        column.decl_type().is_some() || extremes.iter().any(|name| name == column.name())
+/// Runs the query until it ends, or a column turns out to be wide.
+fn attempt(
+    tokens: &Tokens,
+    connection: &Connection,
+    session: &Session,
+    mut deliver: impl FnMut(Vec<Row>) -> rusqlite::Result<()>,
+) -> rusqlite::Result<()> {
+    let mut statement = match rewrite(tokens, connection, session).map_err(|e| session.fail(e))? {
+        None => connection.prepare(tokens.sql)?,
+        Some(sql) => {
+            connection.prepare(&sql).map_err(|error| session.fail(error::of_rewritten(error)))?
+        }
     };
-    statement.columns().map(is_stored).collect()
+    let (width, mut batch, mut bytes) = (statement.column_count(), Vec::new(), 0);
+    let mut rows = statement.raw_query();
+    while let Some(found) = rows.next()? {
+        let mut row = Row::with_capacity(width);
+        for index in 0..width {
+            row.push(exact::read(found.get_ref(index)?));
+        }
+        bytes += size_of_row(&row);
+        batch.push(row);
+        if bytes >= BATCH_BYTES {
+            bytes = 0;
+            deliver(std::mem::take(&mut batch))?;
+        }
+    }
+    deliver(batch)
 }
 
 /// A join may name two columns alike, and then JSON would lose one.

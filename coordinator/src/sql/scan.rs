@@ -190,7 +190,8 @@ fn fingerprint<'a>(values: impl IntoIterator<Item = &'a Value>) -> u64 {
             Value::Integer(number) => *number as f64,
             Value::Real(number) => *number,
             Value::Text(text) => {
-                match Exact::parse(text).map(Exact::nearest).or(text.trim().parse().ok()) {
+                match Exact::parse(text).map(|number| number.nearest()).or(text.trim().parse().ok())
+                {
                     Some(number) => number,
                     None => return xxh3_64_with_seed(text.as_bytes(), hash),
                 }

@@ -8,7 +8,7 @@ use super::*;
 
 const BIG: i128 = 10_i128.pow(30);
 
-fn share(job: &str, table: Table, rows: Vec<Row>) -> Share {
+pub fn share(job: &str, table: Table, rows: Vec<Row>) -> Share {
     let read = move |_: &Keys, sink: &mut RowSink<'_>| rows.iter().cloned().try_for_each(sink);
     Share {
         job: job.into(),
@@ -18,7 +18,7 @@ fn share(job: &str, table: Table, rows: Vec<Row>) -> Share {
     }
 }
 
-fn table(columns: &[&str]) -> Table {
+pub fn table(columns: &[&str]) -> Table {
     Table::new("", &columns.iter().map(|&name| (name, "")).collect::<Vec<_>>())
 }
 

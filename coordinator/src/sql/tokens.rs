@@ -3,11 +3,10 @@
 use std::ops::Range;
 
 use super::QueryError;
-use super::exact::Exact;
 use super::functions::NUMBER;
 
-/// Words that may stand between a column and a literal that it is compared with.
-const COMPARISONS: [&str; 5] = ["and", "between", "in", "is", "not"];
+/// Every whole number with fewer fits in 64 bits.
+const WIDE_DIGITS: usize = 19;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Kind {
@@ -44,87 +43,51 @@ impl<'a> Tokens<'a> {
         Err(QueryError::Mistake(mistake.into()))
     }
 
-    fn text(&self, index: usize) -> &'a str {
-        self.tokens.get(index).map_or("", |(_, place)| &self.sql[place.clone()])
+    fn of_kind(&self, wanted: Kind) -> impl Iterator<Item = &'a str> {
+        let tokens = self.tokens.iter().filter(move |(kind, _)| *kind == wanted);
+        tokens.map(|(_, place)| &self.sql[place.clone()])
     }
 
-    fn is(&self, index: usize, words: &[&str]) -> bool {
-        words.iter().any(|word| self.text(index).eq_ignore_ascii_case(word))
-    }
-
-    fn name(&self, index: usize) -> Option<&'a str> {
-        let is_name = self.tokens.get(index)?.0 == Kind::Name;
-        is_name.then(|| self.text(index).trim_matches(['"', '`', '[', ']']))
-    }
-
-    /// Its names and keywords.
+    /// Its names, keywords and texts, since SQLite takes any of them for a table's name.
     pub fn names(&self) -> impl Iterator<Item = &'a str> {
-        (0..self.tokens.len()).filter_map(|index| self.name(index))
+        let names = self.of_kind(Kind::Name).chain(self.of_kind(Kind::Text));
+        names.map(|name| name.trim_matches(['"', '\'', '`', '[', ']']))
     }
 
-    /// The statement with a stand-in for each whole number beyond 64 bits, and for each `'5/4'` or
-    /// `'inf'` that is compared with a column of fractions, if it has any.
-    pub fn with_exact_literals(&self, has_fractions: impl Fn(&str) -> bool) -> Option<String> {
-        let (mut sql, mut copied, mut follows_fractions) = (String::new(), 0, false);
-        for (index, (kind, place)) in self.tokens.iter().enumerate() {
-            let (mut start, mut literal) =
-                (place.start, self.text(index).trim_matches('\'').to_owned());
-            let is_exact = match (kind, self.name(index)) {
-                (_, Some(name)) => {
-                    let continues = COMPARISONS.iter().any(|word| name.eq_ignore_ascii_case(word));
-                    // `exact(value)` and `exact(t.value)` are text.
-                    let is_call =
-                        |back| self.text(index.wrapping_sub(back)).eq_ignore_ascii_case("exact");
-                    let is_number = has_fractions(name) && !is_call(2) && !is_call(4);
-                    follows_fractions = is_number || continues && follows_fractions;
-                    false
+    /// The statement with each `LIMIT a, b` as `LIMIT b OFFSET a`.
+    pub fn with_offsets(&self) -> String {
+        /// What is inside a pair of brackets: its text, where its limit starts, and its offset.
+        #[derive(Default)]
+        struct Level(String, Option<usize>, Option<String>);
+        let close = |Level(text, _, offset)| text + &offset.unwrap_or_default();
+        let (mut outer, mut level, mut end) = (Vec::new(), Level::default(), 0);
+        for (_, place) in &self.tokens {
+            let token = &self.sql[place.clone()];
+            level.0 += if place.start > end { " " } else { "" };
+            end = place.end;
+            match (token, level.1) {
+                ("(", _) => outer.push(std::mem::take(&mut level)),
+                (")", _) => {
+                    let inside =
+                        close(std::mem::replace(&mut level, outer.pop().unwrap_or_default()));
+                    level.0 += &format!("({inside})");
                 }
-                (Kind::Text, _) => follows_fractions,
-                (Kind::Number, _) => literal.parse::<i64>().is_err(),
-                _ => false,
-            };
-            if is_exact && Exact::parse(&literal).is_some() {
-                if *kind == Kind::Number && self.is_negated(index) {
-                    (start, literal) = (self.tokens[index - 1].1.start, format!("-{literal}"));
+                (",", Some(limit)) => {
+                    level.2 = Some(format!(" OFFSET {}", level.0.split_off(limit)))
                 }
-                sql += &format!("{} {NUMBER}('{literal}')", &self.sql[copied..start]);
-                copied = place.end;
+                _ if token.eq_ignore_ascii_case("limit") => {
+                    level.0 += "LIMIT ";
+                    level.1 = Some(level.0.len());
+                }
+                _ => level.0 += token,
             }
         }
-        (copied > 0).then(|| sql + &self.sql[copied..])
+        close(level)
     }
 
-    /// Whether a minus before this token is its sign, rather than a subtraction.
-    fn is_negated(&self, index: usize) -> bool {
-        let before = index.wrapping_sub(2);
-        self.is(index.wrapping_sub(1), &["-"])
-            && (self.is(before, &["=", "<", ">", "(", ","]) || self.is(before, &COMPARISONS))
-    }
-
-    pub fn has_union_and_arithmetic(&self) -> bool {
-        let computes = |index: usize| match self.text(index) {
-            "*" => !self.is(index.wrapping_sub(1), &["select", "distinct", "(", ".", ","]),
-            _ => self.is(index, &["+", "-", "/", "%", "sum", "total", "avg", "round", "abs"]),
-        };
-        let indexes = || 0..self.tokens.len();
-        indexes().any(|index| self.is(index, &["union"])) && indexes().any(computes)
-    }
-
-    /// The names of the result columns that are just `min(column)` or `max(column)`.
-    pub fn extremes(&self) -> Vec<String> {
-        let is = |index, words: &[&str]| self.is(index, words);
-        let extreme = |index: usize| {
-            let starts = is(index - 1, &["select", "distinct", ","]) && is(index, &["min", "max"]);
-            let close = if is(index + 3, &["."]) { index + 5 } else { index + 3 };
-            self.name(close - 1)
-                .filter(|_| starts && is(index + 1, &["("]) && is(close, &[")"]))?;
-            if is(close + 1, &[",", "from"]) {
-                return Some(&self.sql[self.tokens[index].1.start..self.tokens[close].1.end]);
-            }
-            let alias = close + 1 + usize::from(is(close + 1, &["as"]));
-            self.name(alias).filter(|_| is(alias + 1, &[",", "from"]))
-        };
-        (1..self.tokens.len()).filter_map(extreme).map(str::to_owned).collect()
+    pub fn may_spell_wide_numbers(&self) -> bool {
+        self.of_kind(Kind::Number).any(|digits| digits.len() >= WIDE_DIGITS)
+            || self.names().any(|name| name.eq_ignore_ascii_case(NUMBER))
     }
 }
 

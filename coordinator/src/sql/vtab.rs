@@ -13,9 +13,9 @@ use rusqlite::vtab::{
 use rusqlite::{Connection, Error, Result, ffi};
 
 use super::catalog::SqlTable;
-use super::connection::COLLATION;
+use super::order::NUMERALS;
 use super::scan::Scan;
-use super::{Session, lock};
+use super::{Session, exact, lock};
 
 /// The planner's idea of the rows in a table with keys, and in any other.
 const HUGE_ROWS: f64 = 1e9;
@@ -49,7 +49,7 @@ impl VirtualTable {
 /// `BLOB` is SQLite's name for a column whose values are never converted.
 fn declaration(column: &Column) -> String {
     let affinity = if column.kind == ColumnKind::Name { "TEXT" } else { "BLOB" };
-    format!(r#""{}" {affinity} COLLATE {COLLATION}"#, escape_double_quote(&column.name))
+    format!(r#""{}" {affinity} COLLATE {NUMERALS}"#, escape_double_quote(&column.name))
 }
 
 // SAFETY: the type is `repr(C)`, and starts with `sqlite3_vtab`.
@@ -79,7 +79,7 @@ unsafe impl VTab for VirtualTable {
         let hints = plan.constraints().enumerate().filter_map(|(index, constraint)| {
             let is_equality = constraint.is_usable()
                 && constraint.operator() == IndexConstraintOp::SQLITE_INDEX_CONSTRAINT_EQ
-                && [COLLATION, "BINARY"].contains(&plan.collation(index).ok()?);
+                && [NUMERALS, "BINARY"].contains(&plan.collation(index).ok()?);
             Some((index, usize::try_from(constraint.column()).ok().filter(|_| is_equality)?))
         });
         let hints: Vec<(usize, usize)> = hints.collect();
@@ -120,7 +120,7 @@ unsafe impl VTabCursor for Cursor<'_> {
     fn filter(&mut self, _: c_int, columns: Option<&CStr>, values: &Filters<'_>) -> Result<()> {
         let columns = columns.unwrap_or_default().to_string_lossy();
         let columns = columns.split(' ').filter_map(|column| column.parse().ok());
-        let values = values.iter().map(|value| lock(&self.of.session.stand_ins).read(value, true));
+        let values = values.iter().map(exact::read);
         self.scan.restart(columns.zip(values).collect());
         self.next()
     }
@@ -134,9 +134,16 @@ unsafe impl VTabCursor for Cursor<'_> {
     }
 
     fn column(&self, context: &mut Context, index: c_int) -> Result<()> {
-        let (session, kind) = (&self.of.session, self.of.table().columns[index as usize].kind);
-        let value = lock(&session.stand_ins).write(self.scan.cell(index as usize), kind);
-        context.set_result(value.map_err(|error| session.fail(error))?)
+        let column = &self.of.table().columns[index as usize];
+        let is_news = || {
+            column.kind != ColumnKind::Fraction
+                && lock(&self.of.session.wide_columns).insert(column.name.to_ascii_lowercase())
+        };
+        match exact::write(self.scan.cell(index as usize), column.kind) {
+            Ok(cell) => context.set_result(cell),
+            Err(_) if is_news() => Err(Error::ModuleError("the query starts again".into())),
+            Err(number) => context.set_result(number.cell()),
+        }
     }
 
     fn rowid(&self) -> Result<i64> {

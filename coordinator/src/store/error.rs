@@ -51,6 +51,9 @@ pub enum StoreError {
         /// How many keys were written after the last that remains.
         lost: u64,
     },
+    /// The database cannot be opened, so it cannot be repaired either.
+    #[error("the store {0} is damaged ({1}); restore a backup")]
+    Ruined(PathBuf, String),
     /// A record is missing or makes no sense.
     #[error("the store is damaged ({0}); try `nimgrid verify --repair`, or restore a backup")]
     Damaged(String),
@@ -66,6 +69,21 @@ pub enum StoreError {
     /// A line of its list of places makes no sense.
     #[error("{0}, line {1}")]
     Places(PathBuf, usize, #[source] BadPlace),
+}
+
+impl StoreError {
+    /// Whether a full disk or quota is the cause.
+    pub fn is_lack_of_room(&self) -> bool {
+        use io::ErrorKind::{QuotaExceeded, StorageFull};
+        match self {
+            Self::Io(_, error) => matches!(error.kind(), StorageFull | QuotaExceeded),
+            // RocksDB passes on only the system's words.
+            Self::Disk(error) => {
+                ["No space", "quota exceeded"].iter().any(|words| error.as_ref().contains(words))
+            }
+            _ => false,
+        }
+    }
 }
 
 /// The failure of a block store that is behind an error, if one is.

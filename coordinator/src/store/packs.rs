@@ -1,6 +1,7 @@
 //! A store's packs, in all of its places. Apart from the start of a term, these calls block.
 
 use std::collections::VecDeque;
+use std::path::Path;
 use std::sync::{Mutex, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -30,10 +31,10 @@ pub struct Packs {
 }
 
 impl Packs {
-    pub fn open(claim: &Claim, folder: u64) -> Result<Self, StoreError> {
-        let places = places::read(claim.path())?.into_iter();
+    pub fn open(store: &Path, folder: u64) -> Result<Self, StoreError> {
+        let places = places::read(store)?.into_iter();
         let places = places.map(|place| BlockStore::new(place, folder)).collect();
-        let (own_place, (lateness, recent)) = (places::own_place(claim.path()), <_>::default());
+        let (own_place, (lateness, recent)) = (places::own_place(store), <_>::default());
         Ok(Self { places, own_place, folder, term: 0, lateness, recent })
     }
 

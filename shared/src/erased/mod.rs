@@ -1,5 +1,6 @@
 //! Searches and parts with their types erased, so that the engine deals only in bytes.
 
+mod bases;
 mod part;
 mod search;
 
@@ -7,6 +8,7 @@ use bytes::Bytes;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+pub use self::bases::Bases;
 pub(crate) use self::part::ErasedPart;
 pub use self::part::{AnyPart, Replayer, Solver};
 pub(crate) use self::search::ErasedSearch;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 
-use super::{Result, decode, decode_summary, encode};
+use super::{Bases, Result, decode, decode_summary, encode};
 use crate::{Estimate, Find, Id, Part, PartSpec, Plan, Replay, Results, SearchError, Stage, Unit};
 
 type EncodedPlan = Plan<Bytes, Bytes>;
@@ -18,9 +18,13 @@ pub trait AnyPart: Send + Sync {
     fn version(&self) -> u32;
     /// See [`Part::estimate`].
     fn estimate(&self) -> Estimate;
-    /// The best of [`Part::start`], and [`Part::start_from`] each finished part in `results`; and the
+    /// The best of [`Part::start`], and [`Part::start_from`] each of `bases`; and the
     /// part that it builds on, if any.
-    fn start(&self, results: &dyn Results) -> Result<(EncodedPlan, Option<Id>)>;
+    fn start_among(&self, bases: &mut Bases) -> Result<(EncodedPlan, Option<Id>)>;
+    /// The same, for a part that starts alone.
+    fn start(&self, results: &dyn Results) -> Result<(EncodedPlan, Option<Id>)> {
+        self.start_among(&mut Bases::new(results))
+    }
     /// See [`Part::next`].
     fn next(&self, state: &[u8], summary: &[u8]) -> Result<EncodedPlan>;
     /// See [`Part::merge`].
@@ -92,19 +96,19 @@ impl<P: Part> AnyPart for ErasedPart<P> {
         self.estimate
     }
 
-    fn start(&self, results: &dyn Results) -> Result<(EncodedPlan, Option<Id>)> {
+    fn start_among(&self, bases: &mut Bases) -> Result<(EncodedPlan, Option<Id>)> {
         let progress = |plan: &Plan<P::State, P::Answer>| match plan {
             Plan::Stage(stage) => stage.progress.start,
             Plan::Done(_) => f64::INFINITY,
         };
-        let (mut best, mut base) = (self.part.start(), None);
-        for other in results.finished::<P>()? {
-            if self.part.builds_on(&other)
-                && let Ok(Some(answer)) = results.answer(&other)
-                && let plan = self.part.start_from(&other, answer)
+        let (mut best, mut base, results) = (self.part.start(), None, bases.results);
+        for other in bases.kin_of(&self.part)? {
+            if self.part.builds_on(other)
+                && let Ok(Some(answer)) = results.answer(other)
+                && let plan = self.part.start_from(other, answer)
                 && progress(&plan) >= progress(&best)
             {
-                (best, base) = (plan, Some(PartSpec::of(&other)?.id()));
+                (best, base) = (plan, Some(PartSpec::of(other)?.id()));
             }
         }
         Ok((self.encode_plan(best)?, base))

@@ -38,6 +38,20 @@ fn leases_follow_each_workers_measured_speed() {
 }
 
 #[test]
+fn a_job_of_many_parts_passes_each_once_and_wakes_its_followers_at_its_end() {
+    let mut world = Harness::new();
+    let parts = Vec::from_iter((0..200).map(|memory| Sum { memory, ..Sum::of(1, 1) }));
+    world.submit("job", &parts).unwrap();
+    let worker = world.join(1);
+    for left in (0..parts.len()).rev() {
+        let held = world.want(worker).unwrap();
+        world.finish_all(held, 0.001);
+        assert_eq!(world.scheduler.end_batch(world.now).jobs_changed, left == 0);
+        assert_eq!(world.scheduler.jobs["job"].open_parts.len(), left);
+    }
+}
+
+#[test]
 fn the_end_of_a_stage_is_shared_out() {
     let mut world = with_job(Sum::of(1, 32));
     let worker = world.join(2);

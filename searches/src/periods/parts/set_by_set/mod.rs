@@ -146,6 +146,10 @@ impl Part for SetBySet {
             && other.settings == self.settings.within(other.settings.max_steps)
     }
 
+    fn lineage(&self) -> String {
+        format!("{:?}", self.source)
+    }
+
     fn start_from(&self, other: &Self, mut found: Findings) -> Plan<State, Findings> {
         if found.unresolved > found.open.len() as u64 {
             return self.start();
