@@ -57,7 +57,7 @@ fn remove_abandoned_drafts(folder: &Path) {
         let rest = name.to_str().and_then(|name| name.strip_prefix(DRAFT_PREFIX));
         if rest.is_some_and(|rest| rest.len() == 6)
             && store_exists(&draft).is_ok_and(|is_whole| !is_whole)
-            && let Ok(_claim) = Claim::take(&draft)
+            && Claim::take(&draft).is_ok()
         {
             _ = fs::remove_dir_all(draft);
         }
