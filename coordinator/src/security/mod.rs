@@ -7,7 +7,7 @@ mod tls;
 
 pub use self::credentials::{Credentials, Pass, new_worker_access, write_new_access};
 pub use self::gate::{Gate, Method};
-pub use self::peers::{Peer, Trust, accept, allow_most_files};
+pub use self::peers::{Peer, RESERVED_FILES, Trust, accept, allow_most_files};
 pub use self::tls::{Identity, Tls, TlsError};
 
 /// A number that nobody can guess.

@@ -19,7 +19,7 @@ use tracing::warn;
 
 const MOST_CONNECTIONS: u64 = 20_000;
 /// The files that connections leave for the store, a memo and the rest of the process.
-const RESERVED_FILES: u64 = 200;
+pub const RESERVED_FILES: u64 = 200;
 /// How long a connection may last without showing a credential.
 const PROBATION: Duration = Duration::from_secs(10);
 

@@ -7,10 +7,8 @@ use tonic::{Request, Response, Status};
 use tracing::info;
 
 use super::{Reply, Service, Stream};
-use crate::store::{OWN_FOLDER, StoreError};
+use crate::store::{OWN_FOLDER, PIECE_BYTES, StoreError};
 use crate::verify::{self, MOST_SAMPLED};
-
-const PIECE_BYTES: usize = 1 << 20;
 
 #[tonic::async_trait]
 impl Upkeep for Service {
@@ -43,7 +41,7 @@ impl Upkeep for Service {
             for (part, pack) in packs {
                 let bytes = store.packs.read_whole(part, pack).map_err(StoreError::from)?;
                 let path = format!("{OWN_FOLDER}/{}", store.packs.name_of(part, pack));
-                for data in bytes.chunks(PIECE_BYTES) {
+                for data in bytes.chunks(PIECE_BYTES as usize) {
                     send(v1::FilePiece { path: path.clone(), data: bytes.slice_ref(data) })?;
                 }
             }

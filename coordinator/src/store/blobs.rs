@@ -11,7 +11,7 @@ use std::path::Path;
 
 use nimgrid_shared::Id;
 
-use super::frozen::names_in;
+use super::directory::names_in;
 use super::{DATABASE, keys};
 
 /// A file starts with its magic number and version 1.

@@ -9,9 +9,7 @@ use rustix::process::{Resource, getrlimit};
 
 use super::watermark::Watermark;
 use super::{DATABASE, StoreError};
-
-/// The open files that a process needs for all else.
-const OTHER_FILES: u64 = 200;
+use crate::security::RESERVED_FILES;
 
 pub fn open(store: &Path, may_create: bool) -> Result<DB, StoreError> {
     let open = |mode| {
@@ -34,7 +32,7 @@ pub fn open(store: &Path, may_create: bool) -> Result<DB, StoreError> {
 pub fn open_to_read(store: &Path) -> Result<DB, StoreError> {
     let (mut options, folder) = (options(DBRecoveryMode::PointInTime), store.join(DATABASE));
     let files = folder.read_dir().map_or(0, Iterator::count) as u64;
-    if getrlimit(Resource::Nofile).current.is_none_or(|most| 2 * files + OTHER_FILES < most) {
+    if getrlimit(Resource::Nofile).current.is_none_or(|most| 2 * files + RESERVED_FILES < most) {
         options.set_max_open_files(-1);
     }
     // Unless its column family is named, RocksDB reads a database of one table by a short cut that

@@ -10,7 +10,7 @@ use std::path::Path;
 
 use xxhash_rust::xxh3::xxh3_128_with_seed;
 
-use super::frozen::names_in;
+use super::directory::names_in;
 use crate::records::JobRecord;
 
 const PREFIX: &str = "deleted-";

@@ -9,9 +9,11 @@ use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
 use super::deletions::is_mark;
+use super::directory::names_in;
 use super::{DATABASE, FORMAT_FILE, watermark};
 
-const PIECE_BYTES: u64 = 1 << 20;
+/// The size of a backup's messages.
+pub const PIECE_BYTES: u64 = 1 << 20;
 
 pub struct Frozen {
     /// By their paths in the store.
@@ -95,8 +97,4 @@ impl Content {
         }
         Ok(piece)
     }
-}
-
-pub fn names_in(folder: &Path) -> io::Result<Vec<String>> {
-    folder.read_dir()?.map(|entry| Ok(entry?.file_name().display().to_string())).collect()
 }
