@@ -83,6 +83,7 @@ install_test_tools() {
     has cc || install_package "a C compiler, for the tests' own programs" gcc gcc
     has chromium || has chromium-browser || has google-chrome ||
         install_package "a browser, to test the dashboard" chromium chromium
+    has gvpr || install_package "Graphviz, to compare the reading of DOT" graphviz graphviz
     install_python_packages examples/python/requirements.txt
     [ -x "$deps/minio/bin/minio" ] || conda_install "MinIO, to test S3," "$deps/minio" minio-server ||
         die "could not install MinIO from conda-forge"

@@ -15,6 +15,7 @@ mod measure;
 mod periods;
 mod poset;
 mod query;
+mod reading;
 mod report;
 mod scale;
 mod tournament;
@@ -38,6 +39,7 @@ const GROUPS: &[(&str, Group)] = &[
     ("cycle-workers", cycle::workers),
     ("cycle-mean-payoff", cycle::mean_payoff),
     ("cycle-million", cycle::million),
+    ("cycle-reading", reading::graphs),
     ("blocks-chomp", blocks::chomp),
     ("blocks-poset", blocks::poset),
     ("blocks-containers", containers::sixteen_against_one),

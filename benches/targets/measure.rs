@@ -128,7 +128,11 @@ impl Scratch {
     }
 
     pub fn bare_command(&self, line: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_nimgrid"));
+        self.command_of(env!("CARGO_BIN_EXE_nimgrid").as_ref(), line)
+    }
+
+    pub fn command_of(&self, binary: &Path, line: &str) -> Command {
+        let mut command = Command::new(binary);
         command.current_dir(self.0.path()).env_remove("NIMGRID_STORE");
         command.args(line.split_whitespace());
         command
@@ -154,6 +158,14 @@ impl Scratch {
         }
         Ok(())
     }
+}
+
+/// The binary of the last release.
+pub fn released() -> Result<PathBuf> {
+    let script = concat!(env!("CARGO_MANIFEST_DIR"), "/scripts/build-release.sh");
+    let built = Command::new(script).stderr(Stdio::inherit()).output()?;
+    ensure!(built.status.success(), "cannot build the released commit");
+    Ok(String::from_utf8(built.stdout)?.trim_end().into())
 }
 
 /// Compiles and runs one of `benches/yardsticks`.

@@ -216,3 +216,65 @@ fn solve_reads_a_long_search_from_the_store() {
     assert_eq!(solve_with(&store, &[&file], "").unwrap().rows, rows);
     assert!(store.1.get());
 }
+
+#[test]
+fn every_start_is_solved_as_it_is_alone() {
+    let path = example("needs-memory-bipartite.txt");
+    for game in ["", "--game repetition --draw-length"] {
+        let all = run(&path, &format!("{game} --start all"), "values");
+        assert_eq!(all.len(), 5);
+        for row in &all {
+            let alone = run(&path, &format!("{game} --start {}", row[1]), "values");
+            assert!(alone.contains(row), "{row:?}");
+        }
+        assert_eq!(solve(&[&path], &format!("{game} --start all")).unwrap().rows, all);
+    }
+    assert_eq!(lines(&run(&path, "--start all", "spread"), 2).len(), 3);
+    let (_folder, path) = files(&[("g", "a all 1\nall a 2\n")]);
+    assert_eq!(lines(&run(&path, "--start all", "values"), 1).len(), 1);
+}
+
+#[test]
+fn the_value_of_a_first_cycle_move_depends_on_the_way_there() {
+    let path = example("needs-memory-bipartite.txt");
+    let options = |moves| {
+        let rows = solve(&[&path, "--moves", moves], "--options").unwrap().rows;
+        rows.iter().map(|row| format!("{} {} {}", row[7], row[4], row[3])).collect::<Vec<_>>()
+    };
+    assert_eq!(options("1,3"), ["position 3 -> 2 2", "option 3 -> 2 2", "option 3 -> 4 2"]);
+    assert_eq!(options("0 -> 2 -> 3"), ["position 3 -> 4 3", "option 3 -> 2 2", "option 3 -> 4 3"]);
+    let refusal = |moves| solve(&[&path, "--moves", moves], "").unwrap_err().to_string();
+    assert!(refusal("1 4").ends_with("move 2 leads to '4', but from '1' the moves are: '3'"));
+    assert!(refusal("2 0").contains("move 2 closes a cycle"));
+}
+
+#[test]
+fn options_in_the_other_games_have_the_values_of_their_positions() {
+    let rows = |file, flags| lines(&solve(&[&example(file)], flags).unwrap().rows, 1);
+    assert_eq!(
+        rows("turn-matters.txt", "--game mean-payoff --owner min --moves c,c #2 --options"),
+        ["c,min,-1,c -> c #2,position", "c,min,-1,c -> c #1,option", "c,min,-1,c -> c #2,option"]
+    );
+    assert_eq!(
+        rows("dead-end.txt", "--game repetition --moves b --options"),
+        [
+            "b,min,win,b -> c,min,1,position",
+            "b,min,win,b -> c,min,1,option",
+            "b,min,win,b -> a,min,3,option"
+        ]
+    );
+}
+
+#[test]
+fn one_owner_finds_the_extreme_cycle_means_even_where_the_start_does_not_reach_them() {
+    let text =
+        "p g 5 7\na 1 5 0 9\na 1 2 0 9\na 2 2 4 9\na 3 4 1 9\na 4 3 2 9\na 4 4 6 9\na 4 2 0 9\n";
+    let (_folder, path) = files(&[("g.d", text)]);
+    for (owner, words) in
+        [("min", "least cycle mean of the graph is 3/2: 3 -> 4 -> 3"), ("max", "is 6: 4 -> 4")]
+    {
+        let text = solve(&[&path], &format!("--owner {owner} --dead-ends prune")).unwrap().text;
+        assert!(text.contains("From 1 the value is 4") && text.contains(words), "{text}");
+    }
+    assert!(solve(&[&path], "--owner min --game first-cycle").is_err());
+}

@@ -49,7 +49,7 @@ fn the_graph_travels_with_the_job() {
     sandbox.write("game.pg", "parity 2;\n0 3 0 0,1;\n1 4 1 0,1;\n");
     let ended = sandbox.spawn("submit cycle --file game.pg --game mean-payoff --name g").end();
     let note = "note: a PGSolver file's second column is read as the vertex's weight\n";
-    assert!(ended.stderr.starts_with(note), "{ended:?}");
+    assert!(ended.stderr.contains(note), "{ended:?}");
     std::fs::remove_file(sandbox.path("game.pg")).unwrap();
     assert_eq!(
         sandbox.ok("resume g --format csv"),

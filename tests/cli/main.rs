@@ -14,6 +14,7 @@ mod docs;
 mod faults;
 mod findings;
 mod fuzz;
+mod graph_files;
 mod heavy_use;
 mod hunt;
 mod interruptions;

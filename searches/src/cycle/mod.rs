@@ -83,7 +83,12 @@ impl Search for Cycle {
 
     fn from_options(options: Self::Options, inputs: &mut Inputs) -> Result<Self> {
         let (graphs, label) = options.family(inputs)?;
-        Ok(Self { game: options.rules.game, draw_length: options.rules.draw_length, graphs, label })
+        Ok(Self {
+            game: options.rules.game(),
+            draw_length: options.rules.draw_length,
+            graphs,
+            label,
+        })
     }
 
     fn describe(&self) -> String {
@@ -96,6 +101,9 @@ impl Search for Cycle {
             Family::Listed { instances: 1, vertices, edges, .. } => {
                 let label = self.label.as_ref().map_or("a graph".into(), |label| quote(label));
                 format!("{game} on {label}: {vertices} vertices, {edges} edges")
+            }
+            Family::Listed { instances, vertices, every_start: true, .. } => {
+                format!("{game} from {instances} starts, on graphs of up to {vertices} vertices")
             }
             Family::Listed { instances, vertices, .. } => {
                 format!("{game} on {instances} graphs of up to {vertices} vertices")

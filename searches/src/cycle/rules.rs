@@ -7,7 +7,7 @@ mod graph;
 mod value;
 
 pub use self::arena::Arena;
-pub use self::graph::{Graph, MAX_DENOMINATOR, MAX_EDGES, MAX_VERTICES, Names};
+pub use self::graph::{Graph, group_by_key};
 pub use self::value::{Fraction, Payoff, Player};
 
 /// The best of some outcomes for a player, who loses if there are none.

@@ -18,15 +18,15 @@ use serde::{Deserialize, Serialize};
 
 use self::input::{Numbers, Options, Source};
 use self::kernel::count_positions;
-use self::parts::{Method, Scoring};
-use self::report::{Job, figure, replay, solve, tables};
+use self::parts::{Batch, MOST_IN_A_FAMILY, Method, Scoring};
+use self::report::{Job, family, figure, replay, solve, tables};
 use self::rules::{MOST_POSITIONS, Play, Shape};
 use crate::kit::Result;
 
 /// The default of `--max-positions` in a range.
 const MOST_IN_A_RANGE: u64 = 1_000_000_000;
 
-/// The `poset` search: every position of a poset game, or of each divisor game in a range.
+/// The `poset` search: every position of a poset game, or of each game in a range or a family.
 ///
 /// ```
 /// use nimgrid_searches::Poset;
@@ -61,8 +61,18 @@ impl Poset {
     }
 
     fn bound(&self) -> u64 {
-        let default = if self.is_range() { MOST_IN_A_RANGE } else { MOST_POSITIONS };
+        let default = match self.poset {
+            Source::Family(_) => MOST_IN_A_FAMILY,
+            _ if self.is_range() => MOST_IN_A_RANGE,
+            _ => MOST_POSITIONS,
+        };
         self.max_positions.unwrap_or(default).min(MOST_POSITIONS)
+    }
+
+    /// The part that a family recorded.
+    fn batch(&self, results: &dyn Results) -> Result<Option<Batch>> {
+        let Source::Family(_) = self.poset else { return Ok(None) };
+        results.parts_of(self)?.first().map(PartSpec::read).transpose()
     }
 
     fn job<'a>(&'a self, results: &'a dyn Results) -> Result<Job<'a>> {
@@ -96,7 +106,7 @@ impl Search for Poset {
 
     fn register(registry: &mut Registry) {
         registry.part_replayed_by(replay::values::<true>).part_replayed_by(replay::values::<false>);
-        registry.game::<solve::Solve>();
+        registry.part_replayed_by(family::replay).game::<solve::Solve>();
         // Games of two chains are Chomp's parts.
         crate::Chomp::register(registry);
     }
@@ -119,6 +129,11 @@ impl Search for Poset {
         if self.extend && !matches!(self.poset, Source::Divisors(_)) {
             let problem = "--extend multiplies a number by a new prime, so it needs --divisors";
             return Err(SearchError::bad_input(problem));
+        }
+        if let Source::Family(family) = &self.poset {
+            let batch =
+                Batch { family: family.clone(), play: self.play, max_positions: self.bound() };
+            return Ok(vec![PartSpec::of(&batch)?]);
         }
         let mut games = Vec::new();
         for shape in self.shapes() {
@@ -150,10 +165,16 @@ impl Search for Poset {
         results: &dyn Results,
         sink: &mut RowSink,
     ) -> Result<()> {
-        tables::rows(&self.job(results)?, table, keys, sink)
+        match self.batch(results)? {
+            Some(batch) => family::summary(&batch, results, sink),
+            None => tables::rows(&self.job(results)?, table, keys, sink),
+        }
     }
 
     fn figure(&self, results: &dyn Results) -> Result<Option<Figure>> {
+        if let Some(batch) = self.batch(results)? {
+            return family::figure(&batch, results);
+        }
         let draw = if self.is_range() { figure::of_range } else { figure::of_poset };
         draw(&self.job(results)?, &self.describe())
     }

@@ -44,7 +44,6 @@ impl Order {
 
     /// The value of every down-set: the least number that is not the value of an option. The player
     /// to move loses exactly where it is 0.
-    #[cfg(test)]
     pub fn plain_values(&self, play: Play) -> std::collections::HashMap<Elements, u32> {
         let mut values = std::collections::HashMap::from([(self.none(), 0)]);
         for position in self.positions_in(self.all()) {

@@ -2,17 +2,17 @@
 
 use std::collections::HashSet;
 
-use nimgrid_shared::{Id, Local};
+use nimgrid_shared::{BlockId, Id, Inputs, Local, PartSpec, Results};
 use proptest::prelude::*;
 
 use super::kernel::count::sampled_log10;
-use super::kernel::{Kernel, ranks_of};
-use super::parts::{Index, Marking, Method, Scoring, Values};
+use super::kernel::{Kernel, ranks_of, solve_whole};
+use super::parts::{Batch, Index, Listing, Marking, Member, Method, Scoring, Values};
 use super::report::reader::{Reader, summary};
 use super::rules::{Elements, Order, Play, Shape};
 use crate::kit::layered::{Layered, LayeredTable, ValueBlock};
 use crate::kit::simd::VectorPath;
-use crate::kit::testing::{check_layered, seeded};
+use crate::kit::testing::{Forged, check_layered, objections, seeded};
 
 /// Posets from antichains to near chains, half of them with a least element.
 fn posets(most: u32) -> impl Strategy<Value = Shape> {
@@ -203,5 +203,40 @@ fn sampled_sizes_are_near_the_true_ones() {
     for (lengths, size) in [(vec![2; 7], 2.414_682e12), (vec![8; 3], 5.055_160e21_f64)] {
         let log = sampled_log10(&Shape::Chains(lengths).order().unwrap());
         assert!((log - size.log10()).abs() < 0.5, "{log} for {size}");
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(17, 12))]
+
+    #[test]
+    fn a_family_has_the_plain_values_and_a_forged_one_is_contradicted(
+        shapes in prop::collection::vec(posets(11), 1..30),
+        play in prop::sample::select(&[Play::Misere, Play::Normal][..]),
+    ) {
+        let (mut listing, mut inputs) = (Listing::default(), Inputs::default());
+        for shape in &shapes {
+            let order = shape.order().unwrap();
+            let on_each: Vec<_> = VectorPath::available().into_iter().map(|path| solve_whole(&order, play, 1 << 11, path)).collect();
+            prop_assert!(on_each.iter().all(|solved| solved.is_some() && *solved == on_each[0]));
+            let Shape::Covers(lower) = shape.clone() else { unreachable!() };
+            let numbers = (0..lower.len() as u32).collect();
+            listing.add(Member { code: String::new(), numbers, lower }, &mut inputs);
+        }
+        let part = Batch { family: listing.finish(&mut inputs), play, max_positions: 1 << 11 };
+        let mut local = Local::unruly(3);
+        local.add_inputs(&inputs);
+        let totals = local.solve(&part).unwrap();
+        prop_assert_eq!(totals.solved, shapes.len() as u64);
+        prop_assert!(objections(&part, &totals, &local).is_empty());
+        let owner = PartSpec::of(&part).unwrap().id();
+        let honest = local.content(BlockId { owner, key: 0 }).unwrap();
+        // The third byte of a block is its first poset's number of positions.
+        let forged = Forged(&local, |_, block: &mut Vec<u8>| {
+            if *block == honest {
+                block[2] ^= 1;
+            }
+        });
+        prop_assert_eq!(objections(&part, &totals, &forged), ["posets"]);
     }
 }

@@ -67,6 +67,7 @@ fn arguments() {
         ("solve subtraction @ --max-steps 10000", "{2, 5, 7}"),
         ("solve subtraction 2,5,7 --heap @", "10^18"),
         ("solve partizan @ 2,3 --max-steps 10000", "1,3"),
+        ("solve cycle ../examples/graphs/turn-matters.txt --options --moves @", "a -> b"),
         ("solve chomp @", "5,4,4,1"),
         ("solve chomp @", "3x4"),
         ("solve chomp 5,4 --reply @", "(1,3)"),
@@ -94,6 +95,10 @@ fn files() {
         "digraph g { a -> b -> {c d} [label=\"x\"]; /* alone */ e }",
         r#"{"a": ["b", 1], "c": []}"#,
         r#"[["a", "b"], ["c"]]"#,
+        "o1 = {{1, 2}, {1, x_3*(y)}}\no1 : List\n",
+        "{'a': [('b', 1), \"\\u00e9\"], (1,): {2: {}}}",
+        "#1,item #2 # why\n\"a\\\"\",#1\n(1,2) b {}\n",
+        "&BH?\n&DM[???\n",
     ];
     let graphs = [
         "# roads\n1 2 3\n2 -> 1 -1/2\n2 2 1e2\n",
@@ -102,6 +107,14 @@ fn files() {
         "digraph { edge [weight=3] 1 -> {2 3}; subgraph s { 2:n -> 1 [label=\"-1/2\"] } // end\n}",
         "graph { a [player=0, weight=2]; b [player=1, weight=<1>]; a -- b }",
         "parity 2;\nstart 1;\n1 3 0 2,1 \"a;b\";\n2 -5 1 1;\n",
+        r#"strict digraph { subgraph s {a, "b" + "c"} a -> subgraph s {} [weight=1, key=k]; a -> a [weight=2] }"#,
+        "(0, 0) (0, 1) {'weight': np.int64(3)}\n(0, 1) (0, 0) {'weight': 4}\n",
+        ",0,1,2,3\n0,0,1,-3,7\n1,1,0,1,8\n",
+        "[(1, 2, 3), ('2', 1, {'weight': -1/2}), [{1, 2}, 5]]",
+        r#"{"directed": true, "nodes": [{"id": [0, 1], "owner": 1}], "links": [{"source": [0, 1], "target": [0, 1], "weight": 2}]}"#,
+        "%%MatrixMarket matrix coordinate real skew-symmetric\n2 2 1\n2 1 3e0\n",
+        "graph [ node [ id 0 label \"&#233;\" g [ x 1 ] ] edge [ source 0 target 0 weight 3 ] ]",
+        r#"<graphml><key id="w" attr.name="weight"><default>1</default></key><graph><node id="a"/><edge source="a" target="a"><data key="w">3</data></edge></graph></graphml>"#,
     ];
     let utf16 = "\u{feff}1 2 3\r\n2 1 4\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
     let target = |line: &'static str, sample: Vec<u8>| {
@@ -114,6 +127,14 @@ fn files() {
     let mut targets = vec![
         target("run cycle --file @ --weights -1..1", ">>digraph6<<&BP_\n&CSg_\n".into()),
         target("run cycle --file @", utf16),
+        target(
+            "run cycle --file @",
+            include_bytes!("../../../tests/graph_files/edges.txt.gz").into(),
+        ),
+        target(
+            "run cycle --file @ --owner min --dead-ends prune",
+            "p x 3 3\na 1 2 1 7\na 1 3 1 7\na 3 3 2 7\n".into(),
+        ),
     ];
     targets.extend(sets.map(|sample| target("run periods --sets @", sample.into())));
     targets.extend(posets.map(|sample| target("run poset --file @", sample.into())));

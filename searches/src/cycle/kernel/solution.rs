@@ -114,9 +114,18 @@ impl Solution {
 
     /// Best play from the start, until it is stuck or repeats.
     pub fn play(&self, graph: &Graph) -> Play {
+        self.play_after(graph, &[])
+    }
+
+    /// The same where it begins with `played`, as any line in the solution does.
+    pub fn play_after(&self, graph: &Graph, played: &[u32]) -> Play {
+        self.play_from(graph, Arena::new(graph).start(), played)
+    }
+
+    /// The same from any position, if the solution covers them all.
+    pub fn play_from(&self, graph: &Graph, mut position: usize, played: &[u32]) -> Play {
         let arena = Arena::new(graph);
-        let mut arrived = vec![None; arena.positions().len()];
-        let (mut position, mut edges) = (arena.start(), Vec::new());
+        let (mut arrived, mut edges) = (vec![None; arena.positions().len()], Vec::new());
         loop {
             let (place, next) = match self {
                 Self::FirstCycle(line) => {
@@ -124,6 +133,12 @@ impl Solution {
                 }
                 Self::Repetition { draw: Some(line), .. } => {
                     (position, line.edges.get(edges.len()).copied())
+                }
+                // These positions do not remember how they were reached.
+                _ if edges.len() < played.len() => {
+                    position = arena.after(position, played[edges.len()] as usize);
+                    edges.push(played[edges.len()]);
+                    continue;
                 }
                 _ => (position, self.best_move(&arena, position).1.map(|edge| edge as u32)),
             };

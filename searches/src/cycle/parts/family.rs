@@ -6,7 +6,8 @@ use std::str::FromStr;
 use nimgrid_shared::{Bytes, Id, Inputs, SearchError};
 use serde::{Deserialize, Serialize};
 
-use crate::cycle::rules::{Graph, MAX_EDGES, MAX_VERTICES, Names};
+use crate::cycle::rules::Graph;
+use crate::kit::input::digraph::{MAX_EDGES, MAX_VERTICES, Names};
 use crate::kit::{Result, Span, stored_as_text};
 
 pub const MAX_INSTANCES: u64 = 1_000_000_000_000;
@@ -25,6 +26,9 @@ pub enum Family {
         /// The most in any graph.
         vertices: u64,
         edges: u64,
+        /// Whether each graph is played from each of its vertices in turn.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        every_start: bool,
     },
     /// Each vertex has edges to `degree` others.
     Random { instances: u64, vertices: Span, degree: u64, weights: WeightRange, seed: u64 },
@@ -88,6 +92,7 @@ stored_as_text!(WeightRange, FamilyError);
 #[derive(Default)]
 pub struct Listing {
     pub weights: Option<WeightRange>,
+    pub every_start: bool,
     encoded: Vec<u8>,
     instances: u64,
     vertices: usize,
@@ -101,13 +106,15 @@ impl Listing {
         self.encoded.extend(postcard::to_stdvec::<Entry>(&(entry.0, &entry.1)).unwrap_or_default());
         let free_edges = (graph.targets.len() - graph.added_loops.len()) as u32;
         let weightings = self.weights.map_or(1, |range| range.count().saturating_pow(free_edges));
-        self.instances = self.instances.saturating_add(weightings.try_into().unwrap_or(u64::MAX));
+        let starts = if self.every_start { graph.vertices() } else { 1 };
+        let instances = weightings.saturating_mul(starts as u128);
+        self.instances = self.instances.saturating_add(instances.try_into().unwrap_or(u64::MAX));
         self.vertices = self.vertices.max(graph.vertices());
         self.edges = self.edges.max(graph.targets.len());
     }
 
     pub fn into_family(self, inputs: &mut Inputs) -> Family {
-        let Self { weights, encoded, instances, vertices, edges } = self;
+        let Self { weights, every_start, encoded, instances, vertices, edges } = self;
         let inputs = encoded.chunks(INPUT_BYTES).map(|piece| inputs.add(piece.to_vec())).collect();
         Family::Listed {
             inputs,
@@ -115,6 +122,7 @@ impl Listing {
             weights,
             vertices: vertices as u64,
             edges: edges as u64,
+            every_start,
         }
     }
 }
@@ -123,6 +131,10 @@ impl Family {
     pub fn instances(&self) -> u64 {
         let (Self::Listed { instances, .. } | Self::Random { instances, .. }) = self;
         *instances
+    }
+
+    pub fn has_every_start(&self) -> bool {
+        matches!(self, Self::Listed { every_start: true, .. })
     }
 
     /// The most vertices and edges of any graph.
@@ -189,10 +201,23 @@ impl Graphs {
         let (first, bytes) = before.last().ok_or_else(unsound)?;
         let graph = postcard::from_bytes(&self.encoded[bytes.clone()]).ok();
         let mut graph: Graph = graph.filter(Graph::is_sound).ok_or_else(unsound)?;
+        let mut number = instance - first;
+        if self.family.has_every_start() {
+            let starts = graph.vertices() as u64;
+            (number, graph.start) = (number / starts, (number % starts) as u32);
+        }
         if let Some(range) = weights {
-            weigh(&mut graph, range, instance - first);
+            weigh(&mut graph, range, number);
         }
         Ok(graph)
+    }
+
+    /// What tells one of its graphs from the others.
+    pub fn title(&self, graph: &Graph) -> String {
+        match self.family.has_every_start() {
+            true => format!("{} from {}", graph.label, graph.name(graph.start as usize)),
+            false => graph.label.clone(),
+        }
     }
 }
 

@@ -27,8 +27,10 @@ pub struct Job<'a> {
 impl Job<'_> {
     pub fn rows(&self, table: &str, draw_length: bool, sink: &mut RowSink) -> Result<()> {
         if table == "values" {
-            return self
-                .solutions(|graph, solved| tables::value_rows(graph, solved, draw_length, sink));
+            let is_start_alone = self.graphs.has_every_start();
+            return self.solutions(|graph, solved| {
+                tables::value_rows(graph, solved, draw_length, is_start_alone, sink)
+            });
         } else if table == "potentials" {
             return self.solutions(|graph, solved| tables::potential_rows(graph, solved, sink));
         }

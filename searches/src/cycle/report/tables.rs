@@ -24,6 +24,16 @@ fn table(name: &str, columns: &[(&str, &str)]) -> Table {
 }
 
 pub fn values(game: GameKind, draw_length: bool) -> Table {
+    table("values", &value_columns(game, draw_length))
+}
+
+/// That of `solve` with `--moves` or `--options`.
+pub fn examined(game: GameKind) -> Table {
+    let relation = ("relation", "position, or option for a row that gives the value of its move");
+    table("values", &[value_columns(game, false), vec![relation]].concat())
+}
+
+fn value_columns(game: GameKind, draw_length: bool) -> Vec<(&'static str, &'static str)> {
     let mut columns = PLACE.to_vec();
     columns.push(match game {
         GameKind::Repetition => ("value", "win, loss or draw, for the player to move"),
@@ -41,7 +51,7 @@ pub fn values(game: GameKind, draw_length: bool) -> Table {
         let meaning = "at a drawn start, the moves in which Max forces a repetition or a win";
         columns.extend([("draw_length", meaning), ("line", "the play that takes that long")]);
     }
-    table("values", &columns)
+    columns
 }
 
 pub fn potentials() -> Table {
@@ -72,16 +82,18 @@ pub fn disagreements() -> Table {
     table("disagreements", &columns)
 }
 
+/// A row for each position, or only for the start if the solution or the caller has no others.
 pub fn value_rows(
     graph: &Graph,
     solution: &Solution,
     draw_length: bool,
+    is_start_alone: bool,
     sink: &mut RowSink,
 ) -> Result<()> {
     let arena = Arena::new(graph);
     let start = arena.start();
-    let positions =
-        if let Solution::FirstCycle(_) = solution { start..start + 1 } else { arena.positions() };
+    let is_start_alone = is_start_alone || matches!(solution, Solution::FirstCycle(_));
+    let positions = if is_start_alone { start..start + 1 } else { arena.positions() };
     let values: Vec<Value> = match solution {
         Solution::MeanPayoff(proof) => {
             proof.values.iter().map(|v| v.over(graph.denominator).into()).collect()
@@ -154,7 +166,7 @@ pub fn spread_rows(
             (GameKind::Repetition, _) => "draw".into(),
             _ => Value::from(value),
         };
-        sink(row![shown, instances, graphs.get(first)?.label])?;
+        sink(row![shown, instances, graphs.title(&graphs.get(first)?)])?;
         unlisted = unlisted.saturating_sub(instances);
     }
     if unlisted > 0 { sink(row![Value::Null, unlisted, Value::Null]) } else { Ok(()) }
@@ -174,7 +186,7 @@ pub fn disagreement_rows(
         });
         let listed =
             (graph.targets.len() <= LISTED_EDGES).then(|| edges.collect::<Vec<_>>().join("; "));
-        let (label, out_of) = (&*graph.label, statistics.disagreeing);
+        let (label, out_of) = (graphs.title(&graph), statistics.disagreeing);
         let Disagreement { vertices, edges, first_cycle, mean_payoff, .. } = *example;
         sink(row![label, vertices, edges, first_cycle, mean_payoff, listed, out_of])
     })

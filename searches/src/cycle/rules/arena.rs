@@ -54,6 +54,11 @@ impl<'a> Arena<'a> {
         self.graph.target(edge) << self.doubled | !position & self.doubled
     }
 
+    /// The position after some moves from the start.
+    pub fn after_all(&self, edges: &[u32]) -> usize {
+        edges.iter().fold(self.start(), |position, &edge| self.after(position, edge as usize))
+    }
+
     /// Each (position, edge) that leads to `position`.
     pub fn moves_into(&self, position: usize) -> impl Iterator<Item = (usize, usize)> {
         let Incoming { first, edges } = self.incoming.get_or_init(|| self.find_incoming());

@@ -6,11 +6,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::{Payoff, Player};
-
-pub const MAX_VERTICES: usize = 4_000_000;
-pub const MAX_EDGES: usize = 16_000_000;
-/// Keeps a cycle's length times the denominator within 128 bits.
-pub const MAX_DENOMINATOR: i128 = 10_i128.pow(30);
+use crate::kit::input::digraph::{MAX_DENOMINATOR, Names};
 
 /// Vertices are numbered in the order of the file, and so are each vertex's edges.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -30,33 +26,23 @@ pub struct Graph {
     pub added_loops: Vec<u32>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Names {
-    CountedFrom(u32),
-    Listed(Vec<String>),
-}
-
-impl Names {
-    pub fn of(&self, vertex: usize) -> Cow<'_, str> {
-        match self {
-            Self::CountedFrom(first) => (vertex as u64 + u64::from(*first)).to_string().into(),
-            Self::Listed(names) => names[vertex].as_str().into(),
-        }
-    }
-}
-
-impl Default for Names {
-    fn default() -> Self {
-        Self::CountedFrom(0)
-    }
-}
-
 impl Graph {
     /// A graph with whole weights and no owners, from (from, to, weight) in the order of the file.
     pub fn new(vertices: usize, edges: &[(u32, u32, i128)]) -> Self {
-        let (first_edge, order) = group_by_key(vertices, edges.iter().map(|edge| edge.0));
-        let edges = order.iter().map(|&edge| edges[edge as usize]);
-        let (targets, weights) = edges.map(|(_, to, weight)| (to, weight)).unzip();
+        let ends = |edge: usize| (edges[edge].0, edges[edge].1);
+        Self::of_edges(vertices, edges.len(), ends, |edge| edges[edge].2)
+    }
+
+    /// The same from the ends and the weight of each of `edges`.
+    pub fn of_edges(
+        vertices: usize,
+        edges: usize,
+        ends: impl Fn(usize) -> (u32, u32),
+        weight: impl Fn(usize) -> i128,
+    ) -> Self {
+        let (first_edge, order) = group_by_key(vertices, (0..edges).map(|edge| ends(edge).0));
+        let edges = order.iter().map(|&edge| edge as usize);
+        let (targets, weights) = edges.map(|edge| (ends(edge).1, weight(edge))).unzip();
         Self { first_edge, targets, weights, denominator: 1, ..Self::default() }
     }
 
@@ -79,6 +65,11 @@ impl Graph {
     /// An edge's weight as the user gave it.
     pub fn weight(&self, edge: usize) -> Payoff {
         Payoff::whole(self.weights[edge]).over(self.denominator)
+    }
+
+    /// The sum of some edges' weights, as the user gave them.
+    pub fn sum(&self, edges: &[u32]) -> Payoff {
+        Payoff::whole(edges.iter().map(|&e| self.weights[e as usize]).sum()).over(self.denominator)
     }
 
     /// Where an edge leads: `b`, or `b #2` for the second of several edges from `from` to `b`.

@@ -20,8 +20,13 @@ impl LongLine {
         Self::check_pieces(text, &['{', '[', '('])
     }
 
+    /// Refuses one entry of a list, of this many bytes.
+    pub fn check_length(bytes: usize) -> Result<(), Self> {
+        if bytes > MOST_MEGABYTES * 1_000_000 { Err(Self) } else { Ok(()) }
+    }
+
     fn check_pieces<P: From<Self>>(text: &str, starts: &[char]) -> Result<(), Mistake<P>> {
-        let is_long = |text: &str| text.len() > MOST_MEGABYTES * 1_000_000;
+        let is_long = |text: &str| Self::check_length(text.len()).is_err();
         let mut lines = (1..).zip(text.lines().take_while(|_| is_long(text)));
         match lines.find(|(_, line)| is_long(line) && line.split(starts).any(is_long)) {
             Some((line, _)) => Err(Mistake { line: Some(line), problem: Self.into() }),

@@ -1,16 +1,15 @@
 //! Reading what users type, and their files.
 
-mod cells;
 mod count;
-pub mod dot;
+pub mod digraph;
 mod long_line;
 mod mistake;
 pub mod move_set;
+pub mod quoting;
 mod set_list;
 pub mod span;
 pub mod text_file;
 
-pub use self::cells::{Cells, Splitter};
 pub use self::count::{count, small_count};
 pub use self::long_line::LongLine;
 pub use self::mistake::Mistake;

@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 
-use super::{Factored, quoting};
+use super::Factored;
+use crate::kit::input::quoting;
 use crate::kit::wording::{joined, quote};
 use crate::poset::rules::{Elements, Order, PosetError, Shape, heights};
 

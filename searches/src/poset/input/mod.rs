@@ -1,9 +1,11 @@
 //! The flags, and the ways to name a poset.
 
 mod board;
+mod file;
 mod numbers;
-mod quoting;
-mod read;
+mod relation;
+#[cfg(test)]
+mod tests;
 
 use std::fmt;
 use std::path::PathBuf;
@@ -13,9 +15,11 @@ use serde::{Deserialize, Serialize};
 
 pub use self::board::{Board, NotationError};
 pub use self::numbers::{Factored, Numbers};
+use super::parts::Family;
 use super::rules::{MOST_POSITIONS, Play, Shape};
 use crate::kit::Result;
 use crate::kit::input::count;
+use crate::kit::input::digraph::Format;
 use crate::kit::wording::{joined, quote};
 
 /// More chains than this, each of two elements, would make far too many elements.
@@ -31,7 +35,8 @@ Examples:
   nimgrid run poset --divisors 1..100
   nimgrid run poset --divisors 12 --extend
   nimgrid run poset --chains 3x3x3 --table positions
-  nimgrid run poset --file order.txt --play normal")]
+  nimgrid run poset --file order.txt --play normal
+  nauty-genposetg 7 t | nimgrid run poset --file -")]
 pub struct Options {
     #[command(flatten)]
     pub(crate) poset: Flags,
@@ -41,7 +46,7 @@ pub struct Options {
     /// List each position of the game of pN, for a prime p that does not divide N, as two of N's
     #[arg(long)]
     pub(crate) extend: bool,
-    /// Leave larger games of a range unresolved [default: 1e9, or 1e11 for one poset]
+    /// Leave larger games unresolved [default: 1e9 in a range, 1e7 in a family, 1e11 for one poset]
     #[arg(long, value_name = "COUNT", value_parser = read_bound)]
     pub(crate) max_positions: Option<u64>,
 }
@@ -52,7 +57,8 @@ fn read_bound(text: &str) -> Result<u64, String> {
 }
 
 #[derive(Debug, clap::Args)]
-#[group(required = true, multiple = false)]
+#[group(skip)]
+#[command(group = clap::ArgGroup::new("poset").args(["divisors", "chains", "boolean", "file"]).required(true))]
 pub struct Flags {
     /// The divisors of N, written as 360 or 2^3*3^2*5; `run` also takes a range A..B
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
@@ -63,9 +69,14 @@ pub struct Flags {
     /// The subsets of a set of K things
     #[arg(long, value_name = "K", value_parser = clap::value_parser!(u8).range(..=64))]
     boolean: Option<u8>,
-    /// Lines `a b` or `a < b` with a below b, DOT, or a JSON map from element to upper covers
+    /// Lines `a b` or `a < b` with a below b, or a digraph whose edges lead upward; `run` also takes
+    /// a digraph6 stream of posets
     #[arg(long, value_hint = clap::ValueHint::FilePath)]
     file: Option<PathBuf>,
+    /// The file's format, where its content leaves a doubt
+    #[arg(long, value_enum, ignore_case = true, value_name = "FORMAT")]
+    #[arg(conflicts_with_all = ["divisors", "chains", "boolean"])]
+    input_format: Option<Format>,
 }
 
 /// The posets of a job.
@@ -80,6 +91,7 @@ pub enum Source {
         shape: Shape,
         names: Id,
     },
+    Family(Family),
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -107,21 +119,17 @@ impl Flags {
                 Source::Chains(read_chains(&text).map_err(SearchError::bad_input)?)
             }
             Self { boolean: Some(atoms), .. } => Source::Boolean(atoms),
-            Self { file: Some(path), .. } => {
-                let (shape, names) = read::file(&path)?;
-                let names = serde_json::to_vec(&names).map_err(SearchError::failed)?;
-                Source::File { shape, names: inputs.add(names) }
-            }
+            Self { file: Some(path), input_format, .. } => file::read(&path, input_format, inputs)?,
             _ => return Err(SearchError::bad_input("no poset is named; try --divisors 360")),
         })
     }
 }
 
 impl Source {
-    /// The shape of its one poset, unless it is a range.
+    /// The shape of its one poset, unless it has several.
     pub fn shape(&self) -> Option<Shape> {
         match self {
-            Self::Divisors(Numbers::Range(_)) => None,
+            Self::Divisors(Numbers::Range(_)) | Self::Family(_) => None,
             Self::Divisors(Numbers::One(number)) => Some(number.shape(false)),
             Self::Chains(lengths) => Some(Shape::of_chains(lengths.iter().copied())),
             Self::Boolean(atoms) => Some(Shape::Chains(vec![2; usize::from(*atoms)])),
@@ -134,6 +142,11 @@ impl Source {
         Ok(match self {
             Self::Divisors(Numbers::Range(span)) => {
                 let problem = format!("--divisors {span} names several games; give one number");
+                return Err(SearchError::bad_input(problem));
+            }
+            Self::Family(Family { posets, .. }) => {
+                let problem =
+                    format!("the file holds {posets} posets; `nimgrid run poset` solves a family");
                 return Err(SearchError::bad_input(problem));
             }
             Self::Divisors(Numbers::One(number)) => Board::of_divisors(number)?,
@@ -158,6 +171,9 @@ impl fmt::Display for Source {
             Self::Chains(lengths) => write!(f, "--chains {}", joined(lengths, "x")),
             Self::Boolean(atoms) => write!(f, "--boolean {atoms}"),
             Self::File { shape, .. } => write!(f, "--file ({} elements)", shape.elements()),
+            Self::Family(Family { posets, elements, .. }) => {
+                write!(f, "--file ({posets} posets of up to {elements} elements)")
+            }
         }
     }
 }

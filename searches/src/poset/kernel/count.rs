@@ -73,7 +73,12 @@ fn count(shape: &Shape, most: u64) -> Result<PositionCount, PosetError> {
 
 /// How many nodes number the down-sets, if that is few enough to find out at once.
 pub fn trial_nodes(order: &Order) -> Option<usize> {
-    Ranks::new(order, 1 << 60, TRIAL_BYTES / node_bytes(order)).ok().map(|ranks| ranks.nodes())
+    small_ranks(order, 1 << 60).map(|ranks| ranks.nodes())
+}
+
+/// Numbers the down-sets, if that is quick and there are at most `most` positions.
+pub fn small_ranks(order: &Order, most: u64) -> Option<Ranks> {
+    Ranks::new(order, most, TRIAL_BYTES / node_bytes(order)).ok()
 }
 
 fn node_bytes(order: &Order) -> usize {

@@ -15,11 +15,13 @@
 pub mod count;
 mod maps;
 mod ranks;
+mod whole;
 
 pub use self::count::{count_positions, ranks_of, trial_nodes};
 pub use self::maps::MOST_BYTES as TABLE_BYTES;
 use self::maps::{LEAF, Map, Maps};
 pub use self::ranks::{DECIDED, NodeId, Ranks};
+pub use self::whole::{BYTES_PER_POSITION, Solved, solve_whole};
 use crate::kit::layered::ValueSlice;
 use crate::kit::simd::VectorPath;
 

@@ -1,11 +1,13 @@
 //! Choosing the part that solves a game.
 
+mod family;
 mod index;
 mod layout;
 mod values;
 
 use nimgrid_shared::{Estimate, Local, PartSpec, Results};
 
+pub use self::family::{Batch, Family, Listing, MOST_IN_A_FAMILY, Member, Totals};
 pub use self::index::Index;
 pub use self::layout::Marking;
 pub use self::values::{Findings, Scoring, Values};

@@ -32,9 +32,14 @@ pub fn of(poset: &Source, extend: bool) -> Vec<Table> {
     ];
     let mut positions = vec![POSITION, GRUNDY, COUNT, MOVES, OUTCOME];
     let n = ("n", "the number whose divisors are played");
-    if let Source::Divisors(_) = poset {
+    let status = ("status", "solved, or unresolved if a game is over --max-positions");
+    if let Source::Family(_) = poset {
+        let columns = [&[("instance", "the poset's digraph6 code")], &summary[..], &[status]];
+        let summary = Table::new("summary", &columns.concat());
+        return vec![summary.with_kind(ColumnKind::Name, &["instance", "moves"])];
+    } else if let Source::Divisors(_) = poset {
         summary.splice(..0, [n, ("exponents", "those of its primes, from the greatest down")]);
-        summary.push(("status", "solved, or unresolved if a game is over --max-positions"));
+        summary.push(status);
         positions.insert(0, n);
     }
     let extension = [

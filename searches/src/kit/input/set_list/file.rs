@@ -55,6 +55,10 @@ pub(super) enum Problem {
         "it is unclear which columns hold moves; head the column of sets 'moves', or start this line with # if every number below is a move"
     )]
     Columns,
+    #[error(
+        "this looks like the header and index that pandas writes; save the sets with header=False, index=False"
+    )]
+    Pandas,
     #[error("it has more cells than the header; put the set in quotes or braces")]
     ExtraCells,
     #[error("expected one set, but found {0}")]

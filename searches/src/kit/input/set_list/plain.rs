@@ -21,6 +21,9 @@ pub fn read(text: &str, add: &mut Add<'_>) -> Result<(), Located> {
         if is_blank(line) || heading.is_some_and(|(_, heading)| heading == line) {
             continue;
         }
+        if !has_begun && is_pandas_header(line) {
+            return Err((number, Problem::Pandas));
+        }
         if !has_begun && is_heading(line) {
             heading = Some((number, line));
             continue;
@@ -83,6 +86,13 @@ pub fn is_heading(line: &str) -> bool {
             1 if words(line).count() > 2 => true,
             _ => is_numbered_header(line),
         }
+}
+
+/// Whether a line is `0,1,2`, perhaps after the empty heading of an index.
+fn is_pandas_header(line: &str) -> bool {
+    let columns = columns(line);
+    columns.len() > 1
+        && columns.iter().zip(0..).all(|(name, n)| name.trim_matches(is_separator).parse() == Ok(n))
 }
 
 fn is_numbered_header(line: &str) -> bool {
