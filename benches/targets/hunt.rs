@@ -1,10 +1,18 @@
-//! The hunt beyond full sweeps of outcomes: nim-values, one long set, and exploring.
+//! The hunt beyond full sweeps of outcomes: nim-values, symmetric sets, one long set, and exploring.
 
 use anyhow::{Result, ensure};
 use nimgrid_searches::VectorPath;
 
-use crate::measure::{Cost, c_program, median_run, yardstick};
+use crate::measure::{Cost, Running, Scratch, c_program, median_run, released, yardstick};
 use crate::report::{Target, report};
+
+fn by_path(path: &str, avx512: f64, avx2: f64) -> Target {
+    match path {
+        "avx512" => Target::AtLeast(avx512),
+        "avx2" => Target::AtLeast(avx2),
+        _ => Target::None,
+    }
+}
 
 pub fn nim() -> Result<()> {
     let plain = yardstick("periods", "22 nim")?;
@@ -12,9 +20,36 @@ pub fn nim() -> Result<()> {
         let job = "periods --max-move 22 --sequence nim";
         let ours = median_run(job, &[("NIMGRID_VECTOR", &path)], 5)?;
         ours.check_against(&plain)?;
-        let target = if path == "portable" { Target::None } else { Target::AtLeast(10.0) };
+        let target = by_path(&path, 25.0, 20.0);
         let what = format!("nim-values at max S = 22, {path}, against the yardstick");
         report(&what, plain.cpu / ours.cpu, "×", target);
+    }
+    Ok(())
+}
+
+/// The periods at 127 would take weeks, so there each set stops at a bound.
+pub fn symmetric() -> Result<()> {
+    let release = released()?;
+    for flags in ["--max-move 89", "--max-move 127 --max-steps 5e7"] {
+        let job = format!("periods {flags} --symmetric --size 5");
+        for path in VectorPath::available()
+            .iter()
+            .map(ToString::to_string)
+            .filter(|path| path != "portable")
+        {
+            let scratch = Scratch::new()?;
+            let mut command =
+                scratch.command_of(&release, &format!("run {job} --threads 1 --format csv"));
+            let before = Running::start(command.env("NIMGRID_VECTOR", &path))?.finish()?;
+            let ours = median_run(&job, &[("NIMGRID_VECTOR", &path)], 3)?;
+            ours.check_against(&before)?;
+            report(
+                &format!("{flags}, {path}, against the release"),
+                before.cpu / ours.cpu,
+                "×",
+                by_path(&path, 6.0, 3.0),
+            );
+        }
     }
     Ok(())
 }

@@ -26,6 +26,7 @@ const GROUPS: &[(&str, Group)] = &[
     ("periods-sweep", periods::sweep),
     ("periods-workers", periods::workers),
     ("periods-nim", hunt::nim),
+    ("periods-symmetric", hunt::symmetric),
     ("periods-long-set", hunt::long_set),
     ("periods-explore", hunt::explore),
     ("tournament-kernels", tournament::kernels),

@@ -6,7 +6,7 @@ use nimgrid_coordinator::{free_space, store_exists, store_is_owned};
 use nimgrid_packs::Place;
 use nimgrid_proto::{MAX_SUBMISSION_BYTES, v1};
 use nimgrid_shared::engine::{AnySearch, JobSpec, choose_table, show_bytes};
-use nimgrid_shared::{Estimate, Inputs, Registry};
+use nimgrid_shared::{Estimate, Forecast, Inputs, Local, Registry};
 use tokio::sync::oneshot;
 
 use crate::{Client, ClientError, Result, Target};
@@ -50,6 +50,17 @@ impl Request {
             };
         }
         Ok(Self { spec, search, table, total, name: None, priority: None, inputs })
+    }
+
+    /// Its CPU time from nothing, if that can be foreseen. This may take a few seconds.
+    pub fn forecast(&self) -> Result<Option<f64>> {
+        let mut inputs = Local::default();
+        inputs.add_inputs(&self.inputs);
+        Ok(match self.search.forecast(&inputs)? {
+            Forecast::Seconds(seconds) => Some(seconds),
+            Forecast::Unknown => None,
+            _ => Some(self.total.seconds),
+        })
     }
 
     /// Refuses, before a store is made, a job that this machine would have to run and cannot hold.

@@ -81,6 +81,10 @@ impl AnyPart for Guarded {
         catching("Part::find", || self.opened()?.find(state, summary))
     }
 
+    fn under_way(&self, state: &[u8], checkpoint: Option<(u64, &[u8])>) -> Result<Option<String>> {
+        catching("Part::under_way", || self.opened()?.under_way(state, checkpoint))
+    }
+
     /// Only workers solve, and they catch their own panics.
     fn solver(&self, state: &[u8]) -> Result<Box<dyn Solver + '_>> {
         self.opened()?.solver(state)

@@ -229,7 +229,10 @@ fn every_start_is_solved_as_it_is_alone() {
         }
         assert_eq!(solve(&[&path], &format!("{game} --start all")).unwrap().rows, all);
     }
-    assert_eq!(lines(&run(&path, "--start all", "spread"), 2).len(), 3);
+    assert_eq!(
+        lines(&run(&path, "--start all", "spread"), 0),
+        ["2,5,needs-memory-bipartite.txt from 0"]
+    );
     let (_folder, path) = files(&[("g", "a all 1\nall a 2\n")]);
     assert_eq!(lines(&run(&path, "--start all", "values"), 1).len(), 1);
 }
@@ -250,13 +253,15 @@ fn the_value_of_a_first_cycle_move_depends_on_the_way_there() {
 
 #[test]
 fn options_in_the_other_games_have_the_values_of_their_positions() {
-    let rows = |file, flags| lines(&solve(&[&example(file)], flags).unwrap().rows, 1);
+    let rows = |file, moves, flags| {
+        lines(&solve(&[&example(file), "--moves", moves], flags).unwrap().rows, 1)
+    };
     assert_eq!(
-        rows("turn-matters.txt", "--game mean-payoff --owner min --moves c,c #2 --options"),
+        rows("turn-matters.txt", "c,c #2", "--game mean-payoff --owner min --options"),
         ["c,min,-1,c -> c #2,position", "c,min,-1,c -> c #1,option", "c,min,-1,c -> c #2,option"]
     );
     assert_eq!(
-        rows("dead-end.txt", "--game repetition --moves b --options"),
+        rows("dead-end.txt", "b", "--game repetition --options"),
         [
             "b,min,win,b -> c,min,1,position",
             "b,min,win,b -> c,min,1,option",

@@ -6,7 +6,10 @@ use std::cell::Cell;
 
 use nimgrid_searches::{Periods, registry};
 use nimgrid_shared::engine::{Bases, JobSpec};
-use nimgrid_shared::{BlockId, Bytes, Id, Local, PartSpec, Results, Row, Search, SearchError};
+use nimgrid_shared::figure::Drawing;
+use nimgrid_shared::{
+    BlockId, Bytes, Forecast, Id, Local, PartSpec, Results, Row, Search, SearchError,
+};
 
 fn search(max_move: &str, top: u64) -> Periods {
     Periods::new(max_move.parse().unwrap(), top).unwrap()
@@ -95,6 +98,77 @@ fn the_cubic_family_has_its_periods() {
 }
 
 #[test]
+fn growth_is_fitted_along_a_parameter_for_each_value_of_the_others() {
+    // {x} has the period 2x.
+    let flags = "--family {n^d} --param d=1..3,n=2..9 --along n";
+    let rows = run(flags, "growth", "model degree better d");
+    let polynomials: Vec<_> = rows.iter().filter(|row| row.starts_with("polynomial")).collect();
+    assert_eq!(polynomials, ["polynomial 1 yes 1", "polynomial 2 yes 2", "polynomial 3 yes 3"]);
+    assert_eq!(run(flags, "residuals", "max_move period d n")[9], "9 18 2 3");
+}
+
+#[test]
+fn two_parameters_plot_as_a_heat_map() {
+    let mut local = Local::default();
+    let search = job("--family {a,b} --param a=1..2,b=2..4 --where a<b", &mut local).unwrap();
+    local.run(&search, "sets").unwrap();
+    let Drawing::HeatMap(map) = search.figure(&local).unwrap().unwrap().drawing else {
+        panic!("no heat map")
+    };
+    let labels: Vec<String> = map.matrix.cells.iter().map(|(_, lines)| lines.concat()).collect();
+    assert_eq!(labels, ["3", "2", "5", "", "5", "6"]);
+    assert_eq!((map.shades[1], map.shades[3], map.shades[5]), (Some(0.0), None, Some(1.0)));
+}
+
+#[test]
+fn a_job_keeps_its_formula_but_not_in_its_identity() {
+    let [first, second] = ["{s,2s}", "{s+s,s}"].map(|formula| {
+        let search =
+            job(&format!("--family {formula} --param s=1..30"), &mut Local::default()).unwrap();
+        assert_eq!(search.describe(), format!("--family '{formula}' --param s=1..30"));
+        JobSpec { search: "periods".into(), parameters: serde_json::to_string(&search).unwrap() }
+    });
+    assert!(first != second && first.id() == second.id());
+}
+
+#[test]
+fn records_say_what_they_are_about() {
+    for (flags, expected) in [
+        ("--sequence nim --overshoot", "nim all overshoot"),
+        ("--symmetric --size 5 --misere", "outcome symmetric, size 5 misere"),
+        ("--size 2..3 --initial npn", "outcome size 2..3 initial NPN"),
+    ] {
+        assert_eq!(
+            run(&format!("--max-move 9 {flags}"), "records", "sequence space play"),
+            [expected]
+        );
+    }
+}
+
+#[test]
+fn a_forecast_grows_with_the_periods_or_is_unknown() {
+    let forecast = |flags: &str| {
+        let mut local = Local::default();
+        job(flags, &mut local).unwrap().forecast(&local).unwrap()
+    };
+    let five = |m: u32| forecast(&format!("--max-move {m} --symmetric --size 5"));
+    assert!(
+        matches!((five(70), five(100)), (Forecast::Seconds(a), Forecast::Seconds(b)) if b > 100.0 * a)
+    );
+    assert_eq!([five(200), forecast("--max-move 70 --explore")], [Forecast::Unknown; 2]);
+}
+
+#[test]
+fn a_multiple_is_no_best_find_while_others_are_unresolved() {
+    let flags =
+        "--max-move 120 --size 3..5 --symmetric --explore --rounds 6 --samples 200 --max-steps 1e5";
+    let finds = run(flags, "finds", "status gcd");
+    assert!(finds[0].starts_with("unresolved"), "{finds:?}");
+    let best = run(flags, "explored", "moves").remove(0);
+    assert_eq!(run(&format!("--family {best}"), "sets", "gcd"), ["1"]);
+}
+
+#[test]
 fn scaling_a_set_scales_its_cycle() {
     let flags = "--family {k,4k,10k} --param k=1..100000 --where k=1||k=9973||k=100000";
     let columns = "period preperiod gcd";
@@ -114,7 +188,9 @@ fn a_long_list_keeps_its_order() {
 
 #[test]
 fn a_hunt_agrees_with_a_sweep() {
-    for flags in ["--max-move 1..18 --top 30", "--max-move 1..12 --overshoot"] {
+    for flags in
+        ["--max-move 1..18 --top 30", "--max-move 1..12 --overshoot", "--max-move 1..12 --misere"]
+    {
         let (mut local, bounded) = (Local::unruly(1), format!("{flags} --max-steps 1e6"));
         let (sweep, hunt) = (job(flags, &mut local).unwrap(), job(&bounded, &mut local).unwrap());
         assert_ne!(sweep.parts().unwrap(), hunt.parts().unwrap());
@@ -130,7 +206,8 @@ fn a_hunt_agrees_with_a_sweep() {
 #[test]
 fn a_space_agrees_with_the_list_of_its_sets() {
     for (max_move, bound) in [(7, 9), (10, 30), (20, 60), (33, 400), (64, 4096), (65, 4096)] {
-        for rules in ["outcome --overshoot", "nim", "nim --overshoot"] {
+        let fixed = ["outcome --misere", "outcome --initial NPPNNNP"];
+        for rules in ["outcome --overshoot", "nim", "nim --overshoot"].into_iter().chain(fixed) {
             let common = format!("--sequence {rules} --max-steps {bound}");
             let ranges = format!("--param a=1..{max_move} --param b=1..{max_move}");
             let list =
@@ -191,14 +268,18 @@ fn tables_have_their_columns() {
     let expected: [(&str, &str, &[&str]); 3] = [
         (
             "records",
-            "max_move sets period preperiod moves holders period_sum exponent unresolved",
-            &["3 4 6 0 {3} 1 17 0.8617 0"],
+            "max_move sets period preperiod moves holders period_sum exponent unresolved sequence space play",
+            &["3 4 6 0 {3} 1 17 0.8617 0 outcome all normal"],
         ),
         ("histogram", "max_move period sets", &["3 2 1", "3 4 1", "3 5 1", "3 6 1"]),
         (
             "top",
-            "moves period preperiod max_move size gcd status exceeds",
-            &["{3} 6 0 3 1 3 solved ", "{2,3} 5 0 3 2 1 solved ", "{1,2,3} 4 0 3 3 1 solved "],
+            "moves period preperiod max_move size gcd status exceeds complete",
+            &[
+                "{3} 6 0 3 1 3 solved  yes",
+                "{2,3} 5 0 3 2 1 solved  yes",
+                "{1,2,3} 4 0 3 3 1 solved  yes",
+            ],
         ),
     ];
     for (table, (name, columns, rows)) in search.tables().iter().zip(expected) {
@@ -252,6 +333,10 @@ fn bad_flags_name_their_cause() {
         ("--family a,b --param a=1..3,b=a..3", "relate parameters with --where"),
         ("--max-move -5", "'-5' is not a whole number"),
         ("--max-move 5 --explore --samples 1e10", "at most 4294967295"),
+        ("--max-move 5 --misere --sequence nim", "outcomes"),
+        ("--max-move 5 --initial PXN", "position 2 has 'X'"),
+        ("--family a --param a=1..3 --along b", "--along b"),
+        ("--family a..9 --param a=1,1", "the value 1 twice"),
         ("--sets no/such/file", "cannot read no/such/file"),
         ("--sets 2,5,7", "write --family '2,5,7'"),
     ] {

@@ -2,6 +2,9 @@
 
 mod common;
 
+use std::io::Cursor;
+
+use nimgrid_searches::Periods;
 use nimgrid_shared::{Explanation, Local};
 
 fn solve(arguments: &str) -> Result<Explanation, String> {
@@ -83,6 +86,48 @@ fn overshooting_changes_nim_periods() {
 }
 
 #[test]
+fn the_first_outcomes_can_be_fixed() {
+    let start = |game: &str| facts(game, "outcomes")[..12].to_owned();
+    assert_eq!(start("1,2,3 --misere"), "NPNNNPNNNPNN");
+    assert_eq!(start("2,3 --misere"), "NNPPNNNPPNNN");
+    assert_eq!(start("2,3 --initial PPPPN"), "PPPPNNNPPNNN");
+    assert_eq!(
+        facts("2,3 --initial PPPPN --heap 1e18", "period,preperiod,outcome,nim_value"),
+        "5,2,N,"
+    );
+}
+
+#[test]
+fn a_period_comes_from_a_finished_job() {
+    // The period is 3,539,830 times 3.
+    let (set, mut store) = ("6,48,183,225,231", Local::default());
+    let period = |store: &Local| {
+        let explained =
+            common::explain("subtraction", [set, "--max-steps", "1000"], store).unwrap();
+        explained.rows[0][1].to_string()
+    };
+    assert_eq!(period(&store), "");
+    let search: Periods = common::job(["--family", set], &mut store).unwrap();
+    store.run(&search, "sets").unwrap();
+    assert_eq!(period(&store), "10619490");
+}
+
+#[test]
+fn a_picture_has_a_square_for_each_heap() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("wrapped.png");
+    solve(&format!("1,3,4 --heaps 1..10 --width 4 --sequence nim --picture {}", file.display()))
+        .unwrap();
+    let mut reader =
+        png::Decoder::new(Cursor::new(std::fs::read(file).unwrap())).read_info().unwrap();
+    let mut pixels = vec![0; reader.output_buffer_size().unwrap()];
+    let frame = reader.next_frame(&mut pixels).unwrap();
+    assert_eq!((frame.width, frame.height), (4 * 16, 3 * 16));
+    let squares = pixels.chunks(4 * 16).step_by(16).flat_map(|line| line.iter().step_by(16));
+    assert_eq!(Vec::from_iter(squares.copied()), [1, 0, 1, 2, 3, 2, 0, 1, 0, 1, 9, 9]);
+}
+
+#[test]
 fn what_is_past_the_budget_is_unresolved() {
     let (game, columns) =
         ("3,24,91,112,115 --max-steps 1000", "status,period,outcome,winning_moves");
@@ -97,6 +142,10 @@ fn bad_arguments_name_their_cause() {
         ("2 0 7", "'0' is not a move"),
         ("2 -5", "'-5' is not a move"),
         ("{}", "at least one move"),
+        ("1,2,3 --heap 5 7", "--heap takes one heap, but 7 follows it"),
+        ("2 --misere --sequence nim", "outcomes"),
+        ("2 --picture a.svg", "end its name with .png"),
+        ("2 --picture a.png --heaps 0..1e9", "at most 100000000 squares"),
         ("2 --heap -1", "write a whole number"),
         ("2 --heap 10^20", "write a whole number"),
     ] {

@@ -47,13 +47,60 @@ fn single_pairs_match_the_reference() {
 }
 
 #[test]
+fn a_weak_pair_favours_the_set_whose_letter_recurs() {
+    let mut sides = [0, 0];
+    for row in run("--max-move 1..6", "pairs").iter().filter(|row| row.contains("weak")) {
+        let [left, right, _, _, favoured] = row.split(' ').collect::<Vec<_>>()[..] else {
+            panic!("{row}")
+        };
+        let explained = solve(&format!("{left} {right}")).unwrap().rows.remove(0);
+        let has_l = explained[4].to_string().split_once('(').unwrap().1.contains('L');
+        assert_eq!([favoured, &explained[8].to_string()], [if has_l { left } else { right }; 2]);
+        sides[usize::from(has_l)] += 1;
+    }
+    assert!(sides[0] > 0 && sides[1] > 0);
+}
+
+#[test]
+fn each_set_plays_against_one_as_solve_does() {
+    for play in ["", "--overshoot"] {
+        let rows = run(&format!("--max-move 1..9 --against 2,5 {play}"), "against");
+        assert_eq!(rows.len(), 511);
+        for row in rows {
+            let explained =
+                solve(&format!("{} 2,5 {play}", row.split(' ').next().unwrap())).unwrap();
+            assert_eq!(
+                row,
+                line(&[0, 1, 5, 6, 8, 2, 3].map(|column| explained.rows[0][column].clone()).into())
+            );
+        }
+    }
+}
+
+#[test]
+fn two_moves_against_one_follow_a_gcd() {
+    let flags = "--family {a,b} --param a=1..30,b=1..30,c=1..12 --where a<b --against c";
+    for row in run(flags, "against") {
+        let cells: Vec<&str> = row.split(' ').collect();
+        let [a, b, c] = [7, 8, 9].map(|column| cells[column].parse::<u32>().unwrap());
+        let expected = match num_integer::gcd(a + c, b + c) {
+            g if g <= c => ["dominated", cells[0]],
+            g if g < 2 * c => ["weak", cells[0]],
+            g if g == 2 * c => ["impartial", ""],
+            _ => ["weak", cells[1]],
+        };
+        assert_eq!([cells[2], cells[4]], expected, "{row}");
+    }
+}
+
+#[test]
 fn tables_have_their_columns() {
     let expected = [
         "summary: sets pairs dominated weak fair impartial longest_period three_cycles unresolved",
         "ranking: moves wins losses draws component unresolved",
         "cycles: first second third max_move",
         "records: max_move left right period preperiod exponent unresolved",
-        "pairs: left right class winner",
+        "pairs: left right class winner favours",
         "predictors: predictor applies correct wrong draws unresolved accuracy beaten_favourite \
          beaten_by drawn_favourite drawn_with",
     ];
@@ -93,7 +140,7 @@ fn one_pair_is_looked_up_as_it_is_solved() {
     for (index, right) in sets.into_iter().enumerate() {
         for left in &sets[..index] {
             let solved = solve(&format!("{left} {right}")).unwrap().rows.remove(0);
-            let expected = Some([&solved[..2], &solved[5..7]].concat());
+            let expected = Some([&solved[..2], &solved[5..7], &solved[8..]].concat());
             assert_eq!(look_up(&local, left, right), expected);
             assert_eq!(look_up(&local, right, left), expected);
         }
@@ -123,10 +170,14 @@ fn two_spellings_of_one_tournament_are_one_job() {
 #[test]
 fn a_pair_is_explained() {
     for (arguments, facts, words) in [
-        ("1,3 2,3", "1 4 PLNN(L) dominated {1,3} 4", "from heap 4 on, Left wins whoever starts"),
-        ("2,3 1,3", "1 4 PRNN(R) dominated {1,3} 4", "{1,3} > {2,3}"),
-        ("1 2 --overshoot", "3 0 (PNR) weak", "reaches zero or less"),
-        ("2 5", "7 0 (PPLLLNN) weak", "period 7, preperiod 0"),
+        (
+            "1,3 2,3",
+            "1 4 PLNN(L) dominated {1,3} 4 {1,3}",
+            "from heap 4 on, Left wins whoever starts",
+        ),
+        ("2,3 1,3", "1 4 PRNN(R) dominated {1,3} 4 {1,3}", "{1,3} > {2,3}"),
+        ("1 2 --overshoot", "3 0 (PNR) weak   {2}", "reaches zero or less"),
+        ("2 5", "7 0 (PPLLLNN) weak   {2}", "period 7, preperiod 0"),
         ("2,3 1,6", "8 0 (PRNLPNNN) fair", "both L and R"),
         ("1 1,3", "2 0 (PN) impartial", "who starts"),
         ("2,3 1,6 --max-steps 5", "  PRNLP... unresolved", "raise --max-steps"),

@@ -25,6 +25,8 @@ pub enum Drawing {
     Matrix(Matrix),
     /// Nodes joined by edges.
     Network(Network),
+    /// A grid whose colours follow a number.
+    HeatMap(HeatMap),
 }
 
 /// The part that a mark plays, which gives it its colour.
@@ -96,6 +98,17 @@ pub struct Matrix {
     pub rows: Vec<String>,
     /// Row by row, each with a few short lines of text or none.
     pub cells: Vec<(Tone, Vec<String>)>,
+}
+
+/// A grid whose colours follow a number.
+#[derive(Clone, Debug, PartialEq)]
+pub struct HeatMap {
+    /// The cells. One with no shade has its tone.
+    pub matrix: Matrix,
+    /// For each cell, from 0 to 1.
+    pub shades: Vec<Option<f64>>,
+    /// What the shades 0 and 1 stand for.
+    pub ends: [String; 2],
 }
 
 /// Nodes joined by edges.

@@ -101,6 +101,12 @@ pub trait Part: Serialize + DeserializeOwned + Send + Sync + 'static {
         None
     }
 
+    /// What long units have shown so far, in a few words for the progress bar. `checkpoint` is that of
+    /// the unit that is furthest on, with its index.
+    fn under_way(&self, _state: &Self::State, _checkpoint: Option<(u64, &[u8])>) -> Option<String> {
+        None
+    }
+
     /// Checks the finished part's records against the plain rules, for `nimgrid verify`. It takes a
     /// few seconds at most, and counts what is beyond that as skipped.
     fn replay(

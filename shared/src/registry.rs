@@ -9,7 +9,9 @@ use clap::{ArgMatches, Args, Command, FromArgMatches};
 use serde::{Deserialize, Serialize};
 
 use crate::erased::{AnyPart, AnySearch, ErasedPart, ErasedSearch, Replayer};
-use crate::{Explanation, Game, Id, Inputs, Part, PartSpec, Results, Search, SearchError};
+use crate::{
+    Explanation, Game, Id, Inputs, Listener, Part, PartSpec, Results, Search, SearchError,
+};
 
 type Opened<T> = Result<Arc<T>, SearchError>;
 type PartOpener = dyn Fn(&PartSpec) -> Opened<dyn AnyPart> + Send + Sync + RefUnwindSafe;
@@ -43,6 +45,7 @@ struct PartEntry {
 struct GameEntry {
     add_flags: fn(Command) -> Command,
     explain: fn(&ArgMatches, &dyn Results) -> Result<Explanation, SearchError>,
+    list: fn(&ArgMatches, &dyn Results, &mut dyn Listener) -> Result<bool, SearchError>,
 }
 
 /// A [`Search`] of any type, written out.
@@ -55,9 +58,14 @@ pub struct JobSpec {
 }
 
 impl JobSpec {
-    /// The job's identity, if the parameters are canonical.
+    /// The job's identity, if the parameters are canonical. It leaves out how they were typed.
     pub fn id(&self) -> Id {
-        Id::of(&[b"job", self.search.as_bytes(), self.parameters.as_bytes()])
+        let bare = self.parameters.split_once(r#","$typed":"#).map(|(bare, _)| format!("{bare}}}"));
+        Id::of(&[
+            b"job",
+            self.search.as_bytes(),
+            bare.as_ref().unwrap_or(&self.parameters).as_bytes(),
+        ])
     }
 }
 
@@ -92,6 +100,9 @@ impl Registry {
             add_flags: G::augment_args,
             explain: |flags, results| {
                 G::from_arg_matches(flags).map_err(SearchError::bad_input)?.explain(results)
+            },
+            list: |flags, results, to| {
+                G::from_arg_matches(flags).map_err(SearchError::bad_input)?.list(results, to)
             },
         };
         self.claim::<G>("game", G::NAME);
@@ -160,6 +171,17 @@ impl Registry {
     /// Reads and validates a part.
     pub fn open_part(&self, spec: &PartSpec) -> Opened<dyn AnyPart> {
         (look_up(&self.parts, "kind of part", &spec.kind)?.open)(spec)
+    }
+
+    /// See [`Game::list`].
+    pub fn list(
+        &self,
+        game: &str,
+        flags: &ArgMatches,
+        results: &dyn Results,
+        to: &mut dyn Listener,
+    ) -> Result<bool, SearchError> {
+        (look_up(&self.games, "game", game)?.list)(flags, results, to)
     }
 
     /// Explains the position that a game's flags describe.

@@ -2,11 +2,25 @@
 
 use std::collections::BTreeMap;
 
+use crate::{Part, PartSpec, SearchError};
+
 /// The outcome of [`Part::replay`](crate::Part::replay).
 #[derive(Clone, Debug, Default)]
 pub struct Replay {
     counts: BTreeMap<&'static str, Counts>,
     faults: Vec<String>,
+    deferred: Vec<Deferred>,
+}
+
+/// A result that is too long to replay in one place.
+#[derive(Clone, Debug)]
+pub struct Deferred {
+    /// What it counts as.
+    pub kind: &'static str,
+    /// Its answer says whether the plain rules agree.
+    pub part: PartSpec,
+    /// What is wrong if they do not.
+    pub fault: String,
 }
 
 /// How many results of one kind were replayed.
@@ -41,6 +55,24 @@ impl Replay {
         if count > 0 {
             self.counts.entry(kind).or_default().skipped += count;
         }
+    }
+
+    /// Leaves a result to the workers, which solve `part` and store nothing of it. That part must be
+    /// registered, and may use no blocks.
+    #[doc(hidden)]
+    pub fn defer(
+        &mut self,
+        kind: &'static str,
+        part: &impl Part<Answer = bool>,
+        fault: String,
+    ) -> Result<(), SearchError> {
+        self.deferred.push(Deferred { kind, part: PartSpec::of(part)?, fault });
+        Ok(())
+    }
+
+    #[doc(hidden)]
+    pub fn deferred(&self) -> &[Deferred] {
+        &self.deferred
     }
 
     /// Each kind of result, with its counts.

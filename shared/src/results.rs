@@ -17,6 +17,12 @@ pub trait Results {
     /// The content of a block.
     fn content(&self, block: BlockId) -> Result<Bytes, SearchError>;
 
+    /// The encoded state of a part that is under way, and the summary of its stage so far.
+    #[doc(hidden)]
+    fn encoded_stage(&self, _part: Id) -> Result<Option<(Bytes, Bytes)>, SearchError> {
+        Ok(None)
+    }
+
     /// The parts that a job was submitted with, while its tables are being read.
     fn recorded_parts(&self) -> Option<&[PartSpec]> {
         None

@@ -12,7 +12,8 @@ use crate::{Id, Keys, Part, Registry, Results, Row, RowSink, SearchError, Table}
 /// A search with its parameters: what `nimgrid run` runs.
 ///
 /// A value's JSON is the job's identity and the `parameters` of the gRPC API, so two spellings of
-/// one job must give equal values.
+/// one job must give equal values. The exception is a last field called `$typed`: it may keep the
+/// user's own spelling, for [`describe`](Search::describe), and is no part of the identity.
 pub trait Search: Serialize + DeserializeOwned + Send + Sync + 'static {
     /// The word after `nimgrid run`.
     const NAME: &'static str;
@@ -35,6 +36,12 @@ pub trait Search: Serialize + DeserializeOwned + Send + Sync + 'static {
     /// Its parts, in the order in which to run them, or why the parameters are invalid. They may
     /// come straight from the gRPC API; the engine calls no other method if this fails.
     fn parts(&self) -> Result<Vec<PartSpec>, SearchError>;
+
+    /// Its CPU time for `--dry-run`, where the parts' estimates would mislead. This may sample for a
+    /// few seconds. `inputs` holds the job's [`Inputs`].
+    fn forecast(&self, _inputs: &dyn Results) -> Result<Forecast, SearchError> {
+        Ok(Forecast::AsEstimated)
+    }
 
     /// Its tables. `run` prints the first.
     fn tables(&self) -> Vec<Table>;
@@ -76,6 +83,18 @@ pub trait Search: Serialize + DeserializeOwned + Send + Sync + 'static {
     }
 }
 
+/// How long a job will take.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Forecast {
+    /// The sum of its parts' [estimates](Part::estimate).
+    AsEstimated,
+    /// So much CPU time on one recent core.
+    Seconds(f64),
+    /// Nobody can say.
+    Unknown,
+}
+
 /// One position, explained: what `nimgrid solve` runs. The type is the command's arguments.
 pub trait Game: clap::Args + 'static {
     /// The word after `nimgrid solve`.
@@ -84,6 +103,24 @@ pub trait Game: clap::Args + 'static {
     /// Says who wins, how and why. `results` holds the store's finished parts, if there is a store;
     /// it is opened only when asked.
     fn explain(self, results: &dyn Results) -> Result<Explanation, SearchError>;
+
+    /// Streams rows in place of an explanation, and says so, if the arguments ask for more than
+    /// should be held in memory.
+    fn list(&self, _results: &dyn Results, _to: &mut dyn Listener) -> Result<bool, SearchError> {
+        Ok(false)
+    }
+}
+
+/// Takes what a [`Game`] lists. It may end that early, with an error.
+pub trait Listener {
+    /// Whether the rows are to be one sequence of whole numbers: a(n) alone, or n and a(n).
+    fn wants_a_sequence(&self) -> bool;
+
+    /// Takes the columns, before any row.
+    fn begin(&mut self, table: Table) -> Result<(), SearchError>;
+
+    /// Takes a row.
+    fn row(&mut self, row: Row) -> Result<(), SearchError>;
 }
 
 /// What `nimgrid solve` prints.

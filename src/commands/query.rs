@@ -19,7 +19,8 @@ const MOST_READ: u64 = 1 << 20;
 #[derive(clap::Args)]
 #[command(after_help = "\
 A search's tables are called SEARCH_TABLE, and their column `job` holds the job's name. Beside
-SQLite's functions there are has(moves, k), size(moves) and row_length(position, i).
+SQLite's functions there are has(moves, k), item(moves, i), size(moves), gcd(…) and
+row_length(position, i).
 
 Examples:
   nimgrid query --schema

@@ -89,6 +89,7 @@ pub async fn verify(args: VerifyArgs, client: &mut Client, context: &Context) ->
             Field::new("checked", check.checked),
             Field::new("failed", check.failed),
             Field::new("detail", &*check.detail),
+            Field::new("skipped", check.skipped),
         ]
     })?;
     if outcome.checks.iter().any(|check| check.failed > 0) {
@@ -98,9 +99,14 @@ pub async fn verify(args: VerifyArgs, client: &mut Client, context: &Context) ->
         bail!("{name} has wrong or damaged units{who}; {next}");
     }
     let job = client.job(&name).await?;
+    let skipped = match outcome.checks.iter().map(|check| check.skipped).sum() {
+        0 => String::new(),
+        1_u64 => "the plain rules skipped 1 result; otherwise ".to_owned(),
+        count => format!("the plain rules skipped {count} results; otherwise "),
+    };
     match job.state() {
-        v1::JobState::Done => note!("{name}: verified, with digest {}", job.digest),
-        _ => note!("{name} is unfinished; its finished parts are verified"),
+        v1::JobState::Done => note!("{name}: {skipped}verified, with digest {}", job.digest),
+        _ => note!("{name} is unfinished; {skipped}its finished parts are verified"),
     }
     Ok(())
 }

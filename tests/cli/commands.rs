@@ -22,8 +22,8 @@ fn the_three_formats_hold_the_same_rows() {
     let csv = sandbox.ok("run periods --max-move 7 --name seven --format csv");
     assert_eq!(
         csv,
-        "max_move,sets,period,preperiod,moves,holders,period_sum,exponent,unresolved\n\
-         7,64,22,0,\"{2,5,7}\",1,552,0.6371,0\n"
+        "max_move,sets,period,preperiod,moves,holders,period_sum,exponent,unresolved,sequence,space,play\n\
+         7,64,22,0,\"{2,5,7}\",1,552,0.6371,0,outcome,all,normal\n"
     );
     let json = sandbox.ok("--format json results seven");
     let json: serde_json::Value = serde_json::from_str(&json).unwrap();

@@ -108,7 +108,7 @@ fn every_command_works_and_prints_what_is_shown() {
                     terminal.0.write("job.toml", block);
                     terminal.run("nimgrid run job.toml --dry-run");
                 }
-                "rust" | "python" | "r" | "yaml" => {}
+                "text" | "rust" | "python" | "r" | "yaml" => {}
                 _ => panic!("{} has a block of '{language}'", page.path.display()),
             }
         }

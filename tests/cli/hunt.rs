@@ -71,11 +71,75 @@ fn a_long_set_does_not_hold_up_the_rest_of_its_lease() {
     wait_for(|| (units(&sandbox) == 1).then_some(()));
     let _other = sandbox.spawn("worker --threads 1 --memo b");
     wait_for(|| (units(&sandbox) == 6).then_some(()));
-    assert_eq!(
-        sandbox.status("long", "best"),
-        format!("period {} for set 2 of the list", 4 * PERIOD)
+    let best = wait_for(|| Some(sandbox.status("long", "best")).filter(|best| best.contains(';')));
+    let start =
+        format!("period {} for set 2 of the list; set 1 of the list is open after ", 4 * PERIOD);
+    assert!(
+        best.starts_with(&start) && best.contains("heaps, with preperiod + period over "),
+        "{best}"
     );
     assert_eq!(sandbox.status("long", "state"), "running");
+}
+
+#[test]
+fn symmetric_sets_show_what_is_known_and_survive_a_kill() {
+    let (sandbox, job) = (Sandbox::new(), "periods --max-move 85 --symmetric --size 5");
+    let start = || {
+        let coordinator = sandbox.coordinator("--lease-time 20ms");
+        (
+            coordinator,
+            ["a", "b"].map(|name| {
+                sandbox.spawn(&format!("worker --threads 1 --name {name} --memo {name}"))
+            }),
+        )
+    };
+    let doomed = start();
+    sandbox.ok(&format!("submit {job} --name five"));
+    while sandbox.let_advance("five") < 0.05 {}
+    drop(doomed);
+    assert_eq!(column(&sandbox.rows("results five --table top"), "complete"), ["no"; 10]);
+    assert!(sandbox.status("five", "best").contains(" heaps, with periods over "));
+
+    let _again = start();
+    sandbox.ok("watch five");
+    assert_eq!(column(&sandbox.rows("results five --table top"), "complete"), ["yes"; 10]);
+    assert_eq!(sandbox.digest("five"), Sandbox::digest_of(job));
+    let workers = sandbox.status("five", "workers");
+    assert!(workers.starts_with("a (") && workers.contains("; b ("), "{workers}");
+}
+
+#[test]
+fn verify_replays_a_long_record_and_says_what_it_skipped() {
+    let sandbox = Sandbox::new();
+    sandbox.ok(&format!("run {SCALED} --param k=6 --name record"));
+    let whole = sandbox.spawn("verify record").end();
+    assert!(whole.stdout.contains("1 long record periods"), "{whole:?}");
+    assert!(whole.stderr.contains("record: verified, with digest"), "{whole:?}");
+
+    sandbox.ok("run periods --max-move 83 --symmetric --size 5 --name five");
+    let partly = sandbox.spawn("verify five --sample 0").end();
+    assert!(partly.stdout.contains("1 long record periods"), "{partly:?}");
+    assert!(
+        partly.stderr.lines().last().unwrap().starts_with("five: the plain rules skipped "),
+        "{partly:?}"
+    );
+}
+
+#[test]
+fn heaps_are_listed_from_anywhere() {
+    let sandbox = Sandbox::new();
+    let listed = |flags: &str| sandbox.ok(&format!("solve subtraction 1,3,4 {flags}"));
+    assert_eq!(listed("--heaps 6..7 --format csv"), "heap,outcome,nim_value\n6,N,2\n7,P,0\n");
+    assert_eq!(
+        listed("--heaps 0..1 --misere --format csv"),
+        "heap,outcome,nim_value\n0,N,\n1,P,\n"
+    );
+    assert_eq!(listed("--heaps 1e18..1e18 --format bfile"), "1000000000000000000 1\n");
+    assert_eq!(listed("--heaps 3..4 --sequence outcome --format bfile"), "3 1\n4 1\n");
+    assert_eq!(listed("--p-positions --format csv"), "heap,gap\n0,2\n2,5\n");
+    assert_eq!(listed("--p-positions --heaps 1..9 --format bfile"), "1 2\n2 7\n3 9\n");
+    assert_eq!(listed("--gaps --heaps 0..7 --format bfile"), "1 2\n2 5\n3 2\n");
+    assert!(listed("--heaps 0..1e18").lines().count() < 2000);
 }
 
 #[test]

@@ -123,7 +123,7 @@ fn a_failed_or_interrupted_export_leaves_the_old_file() {
     let files = || sandbox.path("out").read_dir().unwrap().count();
     let refuses = |line: &str, words| sandbox.spawn(line).end().is_refusal(words);
     refuses("query 'SELECT 1 FROM missing' -o out/old.csv", "no such table: missing");
-    refuses("results hunt --format bfile -o out/old.csv", "these rows have 9");
+    refuses("results hunt --format bfile -o out/old.csv", "these rows have 12");
     refuses("results hunt -o out/new.xlsx", "add --format");
     refuses("results hunt -o missing/new.csv", "cannot write missing/new.csv");
     refuses("query --schema records", "did you mean periods_records?");

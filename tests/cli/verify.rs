@@ -94,6 +94,26 @@ fn the_plain_rules_catch_a_forged_record_without_any_recomputing() {
 }
 
 #[test]
+fn the_workers_catch_a_forged_record_that_is_too_long_for_one_place() {
+    let sandbox = Sandbox::new();
+    let _coordinator = sandbox.coordinator("");
+    sandbox.ok("submit periods --family {12,96,366,450,462} --name job");
+    // The first unit only finds that the set is long. In the second, its preperiod follows its period.
+    let period = postcard::to_stdvec(&21_238_980_u64).unwrap();
+    let raise_preperiod = |output: &mut Output| {
+        let last = output.summary.windows(period.len()).rposition(|bytes| bytes == period).unwrap();
+        output.summary[last + period.len()] += 1;
+    };
+    lie(&sandbox, after(1, raise_preperiod));
+    let _honest = sandbox.spawn("worker");
+    sandbox.ok("watch job");
+    sandbox
+        .spawn("verify job --sample 0")
+        .end()
+        .is_failure("does not have period 21238980 and preperiod 1");
+}
+
+#[test]
 fn a_right_job_verifies_and_says_what_was_checked() {
     let sandbox = Sandbox::new();
     sandbox.ok("run chomp --rows 13 --cols 13 --name job");

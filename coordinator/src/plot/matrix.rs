@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use nimgrid_shared::figure::Matrix;
+use nimgrid_shared::figure::{HeatMap, Matrix};
 
 use super::canvas::{AXIS, Anchor, Canvas, INK, TICK, Type, colour, ink_on, shortened, widest};
 
@@ -13,8 +13,48 @@ const LARGEST_CELL: f64 = 36.0;
 const RULED_CELL: f64 = 8.0;
 const CELL_TEXT: f64 = 10.0;
 const NAME: Type = Type { size: 11.0, anchor: Anchor::End, ..TICK };
+/// A heat map's colours lie between these, from light to dark, so they also read in grey.
+const SCALE: [[f64; 3]; 4] =
+    [[255.0, 240.0, 170.0], [240.0, 160.0, 40.0], [170.0, 50.0, 90.0], [35.0, 20.0, 90.0]];
+const SHADES: u32 = 48;
+const SCALE_STEP: f64 = 4.0;
+
+/// The colour of a cell, and of its text.
+type Paint = (String, &'static str);
 
 pub fn matrix(matrix: &Matrix) -> Canvas {
+    grid(matrix, &[])
+}
+
+/// The grid, above its scale.
+pub fn heat_map(HeatMap { matrix, shades, ends }: &HeatMap) -> Canvas {
+    let mut canvas = grid(matrix, shades);
+    let length = f64::from(SHADES + 1) * SCALE_STEP;
+    canvas.width = canvas.width.max(length + 2.0 * (widest(ends, TICK.size) + 8.0));
+    canvas.group("scale", ((canvas.width - length) / 2.0, canvas.height + 14.0), |canvas| {
+        for step in 0..=SHADES {
+            let (x, (fill, _)) = (f64::from(step) * SCALE_STEP, shaded(f64::from(step) / f64::from(SHADES)));
+            canvas.add(&format!(r#"<rect x="{x}" width="{SCALE_STEP}" height="12" fill="{fill}" shape-rendering="crispEdges"/>"#));
+        }
+        canvas.text((-6.0, 6.0), &ends[0], Type { anchor: Anchor::End, ..TICK });
+        canvas.text((length + 6.0, 6.0), &ends[1], Type { anchor: Anchor::Start, ..TICK });
+    });
+    canvas.height += 26.0;
+    canvas
+}
+
+fn shaded(shade: f64) -> Paint {
+    let shade = (shade.clamp(0.0, 1.0) * f64::from(SHADES)).round() / f64::from(SHADES);
+    let place = shade * (SCALE.len() - 1) as f64;
+    let below = (place as usize).min(SCALE.len() - 2);
+    let mix = |c: usize| {
+        SCALE[below][c] + (place - below as f64) * (SCALE[below + 1][c] - SCALE[below][c])
+    };
+    let [red, green, blue] = [0, 1, 2].map(|channel| mix(channel) as u8);
+    (format!("#{red:02x}{green:02x}{blue:02x}"), if shade > 0.5 { "#fff" } else { INK })
+}
+
+fn grid(matrix: &Matrix, shades: &[Option<f64>]) -> Canvas {
     let [columns, rows] = [&matrix.columns, &matrix.rows]
         .map(|names| names.iter().map(|name| shortened(name)).collect::<Vec<_>>());
     let texts = || matrix.cells.iter().map(|cell| &cell.1);
@@ -36,7 +76,7 @@ pub fn matrix(matrix: &Matrix) -> Canvas {
     canvas.text((left + width / 2.0, 8.0), &matrix.x_label, AXIS);
     canvas.text((8.0, top + height / 2.0), &matrix.y_label, Type { angle: -90.0, ..AXIS });
     canvas.group("cells", (left, top), |canvas| {
-        fill(canvas, matrix, cell);
+        fill(canvas, matrix, shades, cell);
         let every = ((NAME.size + 3.0) / cell).ceil() as usize;
         let middle = |index: usize| (index as f64 + 0.5) * cell;
         for (index, name) in rows.iter().enumerate().step_by(every) {
@@ -63,31 +103,35 @@ pub fn matrix(matrix: &Matrix) -> Canvas {
     canvas
 }
 
-/// One path for each tone, with one rectangle for each run of cells, and then the cells' text.
-fn fill(canvas: &mut Canvas, matrix: &Matrix, cell: f64) {
-    let rows = || matrix.cells.chunks(matrix.columns.len().max(1)).enumerate();
+/// One path for each colour, with one rectangle for each run of cells, and then the cells' text.
+fn fill(canvas: &mut Canvas, matrix: &Matrix, shades: &[Option<f64>], cell: f64) {
+    let painted = matrix.cells.iter().enumerate().map(|(index, (tone, lines))| {
+        let shade = shades.get(index).copied().flatten();
+        (shade.map_or_else(|| (colour(*tone).into(), ink_on(*tone)), shaded), lines)
+    });
+    let painted: Vec<(Paint, _)> = painted.collect();
+    let rows = || painted.chunks(matrix.columns.len().max(1)).enumerate();
     let mut paths = BTreeMap::<_, String>::new();
     for (row, cells) in rows() {
         let mut column = 0;
         for run in cells.chunk_by(|a, b| a.0 == b.0) {
             let length = run.len();
-            *paths.entry(run[0].0).or_default() +=
+            *paths.entry(&run[0].0.0).or_default() +=
                 &format!("M{column} {row}h{length}v1h-{length}z");
             column += length;
         }
     }
-    for (tone, path) in paths {
+    for (fill, path) in paths {
         canvas.add(&format!(
-            r#"<path d="{path}" fill="{}" transform="scale({cell})" shape-rendering="crispEdges"/>"#,
-            colour(tone)
+            r#"<path d="{path}" fill="{fill}" transform="scale({cell})" shape-rendering="crispEdges"/>"#
         ));
     }
     for (row, cells) in rows() {
-        for (column, (tone, lines)) in cells.iter().enumerate() {
+        for (column, ((_, ink), lines)) in cells.iter().enumerate() {
             for (line, text) in lines.iter().enumerate() {
                 let drop = (line as f64 - (lines.len() - 1) as f64 / 2.0) * CELL_TEXT;
                 let place = ((column as f64 + 0.5) * cell, (row as f64 + 0.5) * cell + drop);
-                canvas.text(place, text, Type { size: CELL_TEXT, colour: ink_on(*tone), ..TICK });
+                canvas.text(place, text, Type { size: CELL_TEXT, colour: ink, ..TICK });
             }
         }
     }

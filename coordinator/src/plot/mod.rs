@@ -32,6 +32,7 @@ pub fn svg(figure: &Figure, is_partial: bool) -> String {
         Drawing::Chart(chart) => chart::chart(chart),
         Drawing::Bars(bars) => chart::bars(bars),
         Drawing::Matrix(matrix) => matrix::matrix(matrix),
+        Drawing::HeatMap(map) => matrix::heat_map(map),
         Drawing::Network(network) => network::network(network),
         other => unreachable!("the coordinator cannot draw {other:?}"),
     };

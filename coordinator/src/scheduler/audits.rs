@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use nimgrid_proto::v1::report::Outcome;
-use nimgrid_shared::{Bytes, Id};
+use nimgrid_shared::{Bytes, Id, PartSpec};
 
 use super::backlog::Blame;
 use super::leases::{Lease, Purpose};
@@ -21,6 +21,8 @@ pub struct Audit {
     pub number: u64,
     pub job: String,
     pub part: Id,
+    /// A part that checks that one, and is solved in its place.
+    pub replay: Option<PartSpec>,
     pub state: Bytes,
     pub units: Range<u64>,
     /// The workers that solved them first. They are asked only if there is nobody else.

@@ -27,9 +27,10 @@ impl Upkeep for Service {
         let job = request.job.clone();
         let scope = self.scheduler.ask(move |scheduler, _| scheduler.scope_of(&job)).await??;
         let (scheduler, sweeper) = (self.scheduler.clone(), self.sweeper.clone());
+        let registry = self.registry.clone();
         Ok(Response::new(self.stream(&self.places.readers, move |store, send| {
             let tell = |kind| send(v1::VerifyJobResponse { kind: Some(kind) });
-            verify::verify(&request, &scope, store, &scheduler, &tell)?;
+            verify::verify(&request, &scope, store, &scheduler, &registry, &tell)?;
             sweeper.sweep(scope.parts.iter().chain(&scope.unfinished).map(|part| part.id).collect())
         })))
     }

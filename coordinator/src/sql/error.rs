@@ -96,7 +96,8 @@ fn remedy(message: &str, tokens: &Tokens, catalog: &Catalog) -> Option<String> {
     } else if message.starts_with("no such function") || message.starts_with("wrong number of arg")
     {
         Some(
-            "nimgrid adds has(moves, k), size(moves) and row_length(position, i) to SQLite's"
+            "nimgrid adds has(moves, k), item(moves, i), size(moves), gcd(…) and row_length(position, i) \
+             to SQLite's"
                 .into(),
         )
     } else if message == "integer overflow" {

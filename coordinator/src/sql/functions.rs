@@ -63,6 +63,13 @@ pub fn add(connection: &Connection) -> Result<()> {
     connection.create_scalar_function("row_length", 2, pure, |call| {
         text(call, 0).zip(text(call, 1)).map(|(list, row)| row_length(&list, &row)).transpose()
     })?;
+    connection.create_scalar_function("item", 2, pure, |call| {
+        text(call, 0).zip(text(call, 1)).map_or(Ok(None), |(list, place)| item(&list, &place))
+    })?;
+    connection.create_scalar_function("gcd", -1, pure, |call| {
+        let lists: Option<Vec<_>> = (0..call.len()).map(|index| text(call, index)).collect();
+        lists.map(|lists| gcd(lists.iter().flat_map(|list| items(list)))).transpose()
+    })?;
     for (name, convert) in CONVERSIONS {
         connection
             .create_scalar_function(name, 1, pure, move |call| Ok(convert(call.get_raw(0))))?;
@@ -136,8 +143,33 @@ fn is_same(item: &str, wanted: &str) -> bool {
     item == wanted || !(is_plain(item) && is_plain(wanted)) && bare(item) == bare(wanted)
 }
 
+/// The item at a place from 1, or from -1 for the last. A whole number is one in SQL too.
+fn item(list: &str, place: &str) -> Result<Option<Cell>> {
+    let index = match place.parse::<isize>() {
+        Ok(place @ 1..) => Some(place.unsigned_abs() - 1),
+        Ok(place @ ..=-1) => items(list).count().checked_sub(place.unsigned_abs()),
+        _ => return Err(refuse(format!("item counts from 1, or back from -1, and not {place}"))),
+    };
+    let item = index.and_then(|index| items(list).nth(index));
+    let number = |item: &str| item.parse().ok().filter(|number: &i64| number.to_string() == item);
+    Ok(item.map(|item| number(item).map_or_else(|| Cell::Text(item.into()), Cell::Integer)))
+}
+
+fn gcd<'a>(numbers: impl Iterator<Item = &'a str>) -> Result<i64> {
+    let mut numbers = numbers.map(|text| {
+        let number = text.parse::<i64>().ok().and_then(i64::checked_abs);
+        number.ok_or_else(|| {
+            refuse(format!("gcd takes whole numbers below 2^63, or sets of them, and not {text}"))
+        })
+    });
+    numbers.try_fold(0, |gcd, number| Ok(num_integer::gcd(gcd, number?)))
+}
+
+fn refuse(message: String) -> Error {
+    Error::UserFunctionError(message.into())
+}
+
 fn row_length(position: &str, row: &str) -> Result<i64> {
-    let refuse = |message: String| Error::UserFunctionError(message.into());
     let index = row.parse::<usize>().ok().and_then(|row| row.checked_sub(1));
     let index = index.ok_or_else(|| refuse(format!("row_length counts rows from 1, not {row}")))?;
     let length = items(position).nth(index).map_or(Ok(0), str::parse);

@@ -164,6 +164,16 @@ fn functions_look_inside_values() {
         "3|2|2|0|2",
     );
     check("SELECT row_length('12,3,1', 1), row_length('12,3,1', 3), row_length('12', 2)", "12|1|0");
+    check(
+        "SELECT item('{2,5,70}', 1) + 1, item('{2,5,70}', -1), item('{2}', 2), item('a 007', 2)",
+        "3|70||007",
+    );
+    check(
+        "SELECT gcd(12, -18), gcd('{6,10,14}'), gcd('{6,9}', 4), gcd(0, 5), gcd(NULL, 2)",
+        "6|2|1|5|",
+    );
+    refuses("SELECT item('{2,5}', 0)", "counts from 1");
+    refuses("SELECT gcd(1.5, 3)", "whole numbers");
     check("SELECT log2(8), pow(2, 10), sqrt(-1)", "3|1024|");
     refuses("SELECT row_length('5,3', 0)", "counts rows from 1");
     refuses("SELECT row_length('a,b', 1)", "a list of numbers");

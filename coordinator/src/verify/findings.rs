@@ -19,11 +19,12 @@ pub struct Check {
     name: &'static str,
     pub checked: u64,
     failed: u64,
+    pub skipped: u64,
 }
 
 impl Check {
     pub fn new(name: &'static str) -> Self {
-        Self { name, checked: 0, failed: 0 }
+        Self { name, checked: 0, failed: 0, skipped: 0 }
     }
 }
 
@@ -113,8 +114,8 @@ impl<'a> Findings<'a> {
     }
 
     pub fn close(&mut self, check: Check, detail: String) -> Result<(), SearchError> {
-        let Check { name, checked, failed } = check;
-        (self.tell)(Kind::Check(v1::Check { name: name.into(), checked, failed, detail }))
+        let Check { name, checked, failed, skipped } = check;
+        (self.tell)(Kind::Check(v1::Check { name: name.into(), checked, failed, detail, skipped }))
     }
 }
 

@@ -3,19 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet, BinaryHeap};
 
 use nimgrid_shared::{Bytes, Id, SearchError};
-use tokio::runtime;
-use tokio::sync::mpsc;
 use xxhash_rust::xxh3::{xxh3_64_with_seed, xxh3_128};
 
-use super::findings::{Check, Doubt, Findings, NEWS_EVERY, place};
+use super::findings::{Check, Doubt, Findings, place};
+use super::session::{Session, WINDOW};
 use crate::driver::Handle;
 use crate::records::{CommitRecord, KeptSummary};
 use crate::scheduler::{Audit, CheckedPart, Recomputed, Scope, Verdict};
-use crate::security::random;
 use crate::store::{Records, Store};
-
-/// How many audits may be under way.
-const WINDOW: usize = 1024;
 
 /// A commit's part, stage and first unit.
 type Key = (Id, u64, u64);
@@ -31,10 +26,7 @@ struct Asked<'a> {
 pub struct Auditor<'a> {
     job: &'a str,
     store: &'a Store,
-    scheduler: &'a Handle,
-    runtime: runtime::Handle,
-    session: u64,
-    verdicts: mpsc::Receiver<Verdict>,
+    session: Session<'a>,
     asked: BTreeMap<u64, Asked<'a>>,
     check: Check,
     /// How many leases were recomputed by a worker that had a hand in them.
@@ -49,19 +41,11 @@ impl<'a> Auditor<'a> {
         store: &'a Store,
         scheduler: &'a Handle,
     ) -> Result<Self, SearchError> {
-        let (runtime, session) =
-            (runtime::Handle::current(), random().map_err(SearchError::failed)?);
-        let (sender, verdicts) = mpsc::channel(WINDOW);
-        let routed = runtime.block_on(scheduler.route_verdicts(session, Some(sender)));
-        routed.map_err(SearchError::failed)?;
         let (asked, located, check) = (BTreeMap::new(), BTreeSet::new(), Check::new("recomputed"));
         Ok(Self {
             job,
             store,
-            scheduler,
-            runtime,
-            session,
-            verdicts,
+            session: Session::start(scheduler)?,
             asked,
             check,
             by_authors: 0,
@@ -96,7 +80,7 @@ impl<'a> Auditor<'a> {
         if self.by_authors > 0 {
             detail += &format!("; {} by the same worker, as there was no other", self.by_authors);
         }
-        findings.close(std::mem::replace(&mut self.check, Check::new("")), detail)
+        findings.close(self.check, detail)
     }
 
     fn audit_part(
@@ -130,30 +114,25 @@ impl<'a> Auditor<'a> {
 
     fn ask(&mut self, asked: Asked<'a>) -> Result<(), SearchError> {
         let audit = Audit {
-            session: self.session,
+            session: self.session.id,
             number: self.check.checked,
             job: self.job.to_owned(),
             part: asked.part.id,
+            replay: None,
             state: asked.state.clone(),
             units: asked.commit.units.clone(),
             authors: asked.authors.clone(),
         };
         self.asked.insert(audit.number, asked);
         self.check.checked += 1;
-        let told = self.scheduler.tell(move |scheduler, _| scheduler.on_audit(audit));
-        self.runtime.block_on(told).map_err(SearchError::failed)
+        self.session.ask(audit)
     }
 
     /// Takes verdicts until at most this many audits are under way.
     fn wait_until(&mut self, most: usize, findings: &mut Findings) -> Result<(), SearchError> {
         while self.asked.len() > most {
-            let next = async { tokio::time::timeout(NEWS_EVERY, self.verdicts.recv()).await };
-            if let Ok(verdict) = self.runtime.block_on(next) {
-                let verdict =
-                    verdict.ok_or_else(|| SearchError::failed("the coordinator stopped"))?;
-                self.judge(verdict, findings)?;
-            }
-            findings.keep_alive()?;
+            let verdict = self.session.verdict(findings)?;
+            self.judge(verdict, findings)?;
         }
         Ok(())
     }
@@ -163,7 +142,6 @@ impl<'a> Auditor<'a> {
         else {
             return Ok(());
         };
-        findings.recomputed += 1;
         let Recomputed { worker, summary, blocks_digest } = match verdict.outcome {
             Ok(recomputed) => recomputed,
             Err(why) => {
@@ -183,12 +161,6 @@ impl<'a> Auditor<'a> {
         let (place, names) = (place(&commit), authors.join(" and "));
         let what = format!("worker {names} got another result for {place} than {worker} gets now");
         findings.fault(&mut self.check, part, &what, Doubt::Workers(authors))
-    }
-}
-
-impl Drop for Auditor<'_> {
-    fn drop(&mut self) {
-        _ = self.runtime.block_on(self.scheduler.route_verdicts(self.session, None));
     }
 }
 

@@ -19,6 +19,17 @@ pub fn finished<P: Part>(spec: &PartSpec, results: &dyn Results) -> Result<Optio
     results.encoded_answer(spec.id())?.map(|answer| Ok((part, decode(&answer)?))).transpose()
 }
 
+/// A recorded part with its state and the summary of its stage so far, if it is under way.
+#[expect(clippy::type_complexity, reason = "these are the three things that it returns")]
+pub fn under_way<P: Part>(
+    spec: &PartSpec,
+    results: &dyn Results,
+) -> Result<Option<(P, P::State, P::Summary)>> {
+    let Some((state, summary)) = results.encoded_stage(spec.id())? else { return Ok(None) };
+    let summary = if summary.is_empty() { P::Summary::default() } else { decode(&summary)? };
+    Ok(Some((spec.read()?, decode(&state)?, summary)))
+}
+
 /// The last checkpoint of a unit, if it was begun before.
 pub fn resume<T: DeserializeOwned>(unit: &dyn Unit) -> Result<Option<T>> {
     unit.resumed().map(|checkpoint| decode(&checkpoint)).transpose()

@@ -32,6 +32,15 @@ pub fn quote(text: &str) -> String {
     format!("'{short}{}'", if text.chars().nth(40).is_some() { "…" } else { "" })
 }
 
+/// A user's text as one word of a command, on one line.
+pub fn shell_word(text: &str) -> String {
+    let is_plain = |c: char| c.is_alphanumeric() || "=.,_-+/".contains(c);
+    match text.chars().all(is_plain) {
+        true => text.to_owned(),
+        false => format!("'{}'", text.replace(char::is_control, " ").replace('\'', r"'\''")),
+    }
+}
+
 /// A line of an explanation, with its end. The names in it cannot steer a terminal.
 pub fn printable_line(line: &str) -> String {
     line.replace(char::is_control, "\u{fffd}") + "\n"

@@ -1,6 +1,6 @@
 //! The flags of the `periods` search.
 
-use super::rules::Sequence;
+use super::rules::{Initial, Sequence};
 use crate::kit::Span;
 use crate::kit::input::{SetListOptions, count, small_count};
 
@@ -26,6 +26,7 @@ Examples:
   nimgrid run periods --max-move 5..66 --size 5 --symmetric --table growth
   nimgrid run periods --family '{s,4s,12s+1,16s+1}' --param s=1..30
   nimgrid run periods --family '{a,b,a+b}' --param a=1..20 --param b=1..20 --where 'a<b'
+  nimgrid run periods --family '{2n+1, 4n+1..5n}' --param n=1..40 --along n --table growth
   nimgrid run periods --family '{3,24,91,112,115}' --max-steps 2e10
   nimgrid run periods --max-move 70 --explore --seed 7")]
 #[command(group = clap::ArgGroup::new("space").args(["max_move", "sets", "family"]).required(true))]
@@ -50,9 +51,12 @@ pub struct Options {
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     pub(crate) sequence: Sequence,
 
-    /// Let a move take more counters than there are: reaching zero or less wins
-    #[arg(long)]
-    pub(crate) overshoot: bool,
+    #[command(flatten)]
+    pub(crate) convention: Convention,
+
+    /// Fit and plot the growth along this parameter of the family, for each choice of the others
+    #[arg(long, value_name = "NAME", requires = "family")]
+    pub(crate) along: Option<String>,
 
     /// Call a set unresolved if preperiod + period is over N. A rerun with a higher N continues
     /// those sets [default: 1e11, or 1e8 with --explore]
@@ -84,4 +88,28 @@ pub struct Options {
     /// Sample in every round of an exploration, and never vary a set
     #[arg(long, requires = "explore")]
     pub(crate) sample_only: bool,
+}
+
+/// The flags that change how a game ends.
+#[derive(Debug, clap::Args)]
+#[command(about = None, long_about = None)]
+#[group(multiple = false)]
+pub struct Convention {
+    /// Let a move take more counters than there are: reaching zero or less wins
+    #[arg(long)]
+    pub overshoot: bool,
+
+    /// Who cannot move wins. This goes with outcomes only
+    #[arg(long, alias = "misère")]
+    misere: bool,
+
+    /// Fix the outcomes of the first heaps, from 0, as in PNNP; later ones follow the rule
+    #[arg(long, value_name = "OUTCOMES")]
+    initial: Option<Initial>,
+}
+
+impl Convention {
+    pub fn initial(&self) -> Option<Initial> {
+        self.initial.clone().or(self.misere.then_some(Initial::Misere))
+    }
 }

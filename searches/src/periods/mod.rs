@@ -9,19 +9,20 @@ mod rules;
 mod tests;
 
 use nimgrid_shared::figure::Figure;
-use nimgrid_shared::{Inputs, Part, PartSpec, Registry, Results, RowSink, Search, Table};
+use nimgrid_shared::{Forecast, Inputs, Part, PartSpec, Registry, Results, RowSink, Search, Table};
 use serde::{Deserialize, Serialize};
 
 use self::input::{DEFAULT_TOP, Options};
 use self::kernel::OneSetKernel;
 use self::parts::{
-    Exploration, Listing, ParameterError, SPAN_LIMIT, Schedule, SetBySet, Settings, Source, Space,
-    Sweep,
+    Exploration, Listing, LongReplay, ParameterError, SPAN_LIMIT, Schedule, SetBySet, Settings,
+    Source, Space, Sweep, Symmetric,
 };
 use self::report::solve::Subtraction;
-use self::report::{Job, figure, replay, tables};
-use self::rules::Sequence;
-use crate::kit::input::{ListedSet, SetList};
+use self::report::{Job, figure, forecast, replay, tables};
+use self::rules::{Initial, Sequence};
+use crate::kit::input::{ListedSet, SetList, Typed};
+use crate::kit::wording::joined;
 use crate::kit::{MoveSet, Result, Span};
 
 const DEFAULT_STEPS: u64 = 10_u64.pow(11);
@@ -49,6 +50,13 @@ pub struct Periods {
     max_steps: Option<u64>,
     #[serde(default, skip_serializing_if = "is_default")]
     explore: Option<Schedule>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    initial: Option<Initial>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    along: Option<String>,
+    /// The flags that gave the list.
+    #[serde(default, skip_serializing_if = "Typed::is_unknown", rename = "$typed")]
+    typed: Typed,
 }
 
 fn default_top() -> u64 {
@@ -63,12 +71,28 @@ impl Periods {
     /// The search of every set whose largest move is in `max_move`, from 1 to 64, that lists the
     /// `top` longest outcome periods for each.
     pub fn new(max_move: Span, top: u64) -> Result<Self> {
-        let (size, symmetric, list, sequence, overshoot, max_steps, explore) = Default::default();
-        let max_move = Some(max_move);
-        let search =
-            Self { max_move, top, size, symmetric, list, sequence, overshoot, max_steps, explore };
+        let search = Self { max_move: Some(max_move), top, ..Self::blank() };
         search.parts()?;
         Ok(search)
+    }
+
+    fn blank() -> Self {
+        let (max_move, size, symmetric, list, sequence, overshoot) = Default::default();
+        let (top, (max_steps, explore, initial, along, typed)) = (DEFAULT_TOP, Default::default());
+        Self {
+            max_move,
+            top,
+            size,
+            symmetric,
+            list,
+            sequence,
+            overshoot,
+            max_steps,
+            explore,
+            initial,
+            along,
+            typed,
+        }
     }
 
     fn default_steps(&self) -> u64 {
@@ -77,7 +101,12 @@ impl Periods {
 
     fn settings(&self) -> Settings {
         let max_steps = self.max_steps.unwrap_or(self.default_steps());
-        Settings { sequence: self.sequence, overshoot: self.overshoot, max_steps }
+        Settings {
+            sequence: self.sequence,
+            overshoot: self.overshoot,
+            max_steps,
+            initial: self.initial.clone(),
+        }
     }
 
     /// A part for each largest move that has any sets.
@@ -94,13 +123,19 @@ impl Periods {
         if span.last() - span.first() >= SPAN_LIMIT {
             return Err(ParameterError::LongSpan.into());
         }
-        let sweeps = settings.sequence == Sequence::Outcome && settings.max_steps >= DEFAULT_STEPS;
-        let part = |space: Space| match self.explore {
-            Some(schedule) => checked(&Exploration { space, settings, schedule, top }),
-            None if sweeps && space.is_whole() && space.max_move <= Sweep::MOVE_LIMIT => {
+        let (is_usual, max_steps) = (settings.has_usual_periods(), settings.max_steps);
+        let sweeps = is_usual && max_steps >= DEFAULT_STEPS;
+        let part = |space: Space| match (self.explore, settings.clone()) {
+            (Some(schedule), settings) => checked(&Exploration { space, settings, schedule, top }),
+            _ if sweeps && space.is_whole() && space.max_move <= Sweep::MOVE_LIMIT => {
                 checked(&Sweep { max_move: space.max_move, top })
             }
-            None => checked(&SetBySet { source: Source::Space(space), settings, top: Some(top) }),
+            _ if is_usual && Symmetric::suits(space) => {
+                checked(&Symmetric { space, max_steps, top })
+            }
+            (None, settings) => {
+                checked(&SetBySet { source: Source::Space(space), settings, top: Some(top) })
+            }
         };
         let spaces = span.numbers().map(|m| Space::new(m as u32, self.size, self.symmetric));
         let spaces = spaces.filter(|space| space.sets() != Some(0));
@@ -120,7 +155,9 @@ impl Periods {
             return Err(ParameterError::NotForLists(flag));
         }
         // Queries add the column `job`.
-        let columns = tables::SET_COLUMNS.iter().map(|&(column, _)| column).chain(["job"]);
+        let fitted = self.along.iter().flat_map(|_| tables::fitted_columns());
+        let columns =
+            tables::SET_COLUMNS.iter().map(|&(column, _)| column).chain(["job"]).chain(fitted);
         let is_column = |name: &&String| columns.clone().any(|c| name.eq_ignore_ascii_case(c));
         if let Some(name) = list.parameters.iter().find(is_column) {
             return Err(ParameterError::ColumnName(name.clone()));
@@ -133,8 +170,25 @@ impl Periods {
     }
 
     fn job<'a>(&'a self, results: &'a dyn Results) -> Result<Job<'a>> {
-        let (parts, list) = (results.parts_of(self)?, self.list.as_ref());
-        Ok(Job { parts, list, settings: self.settings(), top: self.top as usize, results })
+        let (parts, list, along) = (results.parts_of(self)?, self.list.as_ref(), self.along());
+        let (settings, top, space) = (self.settings(), self.top as usize, self.space_name());
+        Ok(Job { parts, list, along, settings, top, space, results })
+    }
+
+    /// The place of `--along` among the parameters.
+    fn along(&self) -> Option<usize> {
+        let (list, along) = self.list.as_ref().zip(self.along.as_ref())?;
+        list.parameters.iter().position(|name| name.eq_ignore_ascii_case(along))
+    }
+
+    /// What the `space` column says.
+    fn space_name(&self) -> String {
+        match (self.symmetric, self.size) {
+            (false, None) => "all".into(),
+            (true, None) => "symmetric".into(),
+            (false, Some(size)) => format!("size {size}"),
+            (true, Some(size)) => format!("symmetric, size {size}"),
+        }
     }
 }
 
@@ -151,16 +205,27 @@ impl Search for Periods {
 
     fn register(registry: &mut Registry) {
         registry.part_replayed_by(replay::sweep).part_replayed_by(replay::set_by_set);
+        registry.part_replayed_by(replay::symmetric).part::<LongReplay>();
         registry.part_replayed_by(replay::exploration).game::<Subtraction>();
     }
 
     fn from_options(options: Options, inputs: &mut Inputs) -> Result<Self> {
-        let Options { max_move, top, size, symmetric, sequence, overshoot, .. } = options;
+        let Options { max_move, top, size, symmetric, sequence, along, .. } = options;
         let Options { seed, rounds, samples, sample_only, .. } = options;
         let explore = options.explore.then_some(Schedule { seed, rounds, samples, sample_only });
-        let (list, max_steps) = (None, None);
-        let mut search =
-            Self { max_move, top, size, symmetric, list, sequence, overshoot, max_steps, explore };
+        let (overshoot, initial) = (options.convention.overshoot, options.convention.initial());
+        let mut search = Self {
+            max_move,
+            top,
+            size,
+            symmetric,
+            sequence,
+            overshoot,
+            explore,
+            initial,
+            along,
+            ..Self::blank()
+        };
         search.max_steps = options.max_steps.filter(|&steps| steps != search.default_steps());
         if let Some(list) = options.list.read()? {
             for ListedSet { moves, .. } in &list.sets {
@@ -168,6 +233,7 @@ impl Search for Periods {
             }
             let (input, sets) = (inputs.add(list.encode()?), list.sets.len() as u64);
             search.list = Some(Listing { input, sets, parameters: list.parameters });
+            search.typed = options.list.typed();
         }
         Ok(search)
     }
@@ -177,6 +243,7 @@ impl Search for Periods {
         let words = [
             self.max_move.map(|span| format!("--max-move {span}")),
             self.list.as_ref().map(|Listing { sets, parameters, .. }| match &parameters[..] {
+                _ if !self.typed.is_unknown() => joined(&self.typed.0, ""),
                 [] => format!("--sets (a list of {sets})"),
                 names => format!("--family (a list of {sets}, in {})", names.join(", ")),
             }),
@@ -184,6 +251,8 @@ impl Search for Periods {
             flag(self.symmetric, "--symmetric"),
             flag(self.sequence == Sequence::Nim, "--sequence nim"),
             flag(self.overshoot, "--overshoot"),
+            self.initial.as_ref().map(Initial::flag),
+            self.along.as_ref().map(|name| format!("--along {name}")),
             self.max_steps.map(|steps| format!("--max-steps {steps}")),
             (self.top != DEFAULT_TOP).then(|| format!("--top {}", self.top)),
             self.explore.map(|Schedule { seed, rounds, samples, .. }| {
@@ -197,14 +266,22 @@ impl Search for Periods {
     fn parts(&self) -> Result<Vec<PartSpec>> {
         let settings = self.settings();
         settings.check()?;
+        if let (Some(name), None) = (&self.along, self.along()) {
+            return Err(ParameterError::Along(name.clone()).into());
+        }
         let Some(list) = &self.list else { return self.space_parts() };
         self.check_list(list)?;
-        list.slices().map(|source| checked(&SetBySet { source, settings, top: None })).collect()
+        let part = |source| checked(&SetBySet { source, settings: settings.clone(), top: None });
+        list.slices().map(part).collect()
+    }
+
+    fn forecast(&self, inputs: &dyn Results) -> Result<Forecast> {
+        forecast::of(&self.parts()?, inputs)
     }
 
     fn tables(&self) -> Vec<Table> {
         match (&self.list, self.explore) {
-            (Some(list), _) => tables::of_list(&list.parameters),
+            (Some(list), _) => tables::of_list(&list.parameters, self.along()),
             (None, Some(_)) => tables::of_explorations(),
             (None, None) => tables::of_spaces(),
         }
@@ -218,7 +295,6 @@ impl Search for Periods {
     }
 
     fn figure(&self, results: &dyn Results) -> Result<Option<Figure>> {
-        let records = self.job(results)?.records()?;
-        Ok(figure::records(&records, self.explore.is_none(), &self.describe()))
+        figure::of(&self.job(results)?, self.explore.is_none(), &self.describe())
     }
 }

@@ -2,34 +2,42 @@
 
 use std::collections::HashMap;
 
-use nimgrid_shared::{Bytes, Id, Part, Plan, SearchError, Unit};
+use nimgrid_shared::{Bytes, Id, Local, Part, Plan, SearchError, Unit};
 use proptest::prelude::*;
 
 use super::kernel::sweep::census::Leader;
-use super::kernel::{Batch, Census, Cube, Ending, OneSetKernel, Periodicity, period_finder, sweep};
-use super::parts::{Space, Sweep};
-use super::rules::{Rules, Sequence};
+use super::kernel::{
+    Batch, Census, Cube, Ending, OneSetKernel, Periodicity, period_finder, sweep, symmetric,
+};
+use super::parts::{SetBySet, Settings, Source, Space, Sweep, Symmetric};
+use super::rules::{Initial, Rules, Sequence};
 use crate::kit::simd::VectorPath;
 use crate::kit::testing::seeded;
 use crate::kit::{MoveSet, Result, Span};
 
 /// The cycle, by remembering every window of max S values, if it takes at most `max_steps`.
 fn plain_cycle(rules: &Rules, sequence: Sequence, max_steps: u64) -> Option<Periodicity> {
-    let window = rules.moves.max_move() as usize;
-    let values = rules.values(sequence, max_steps as usize + window);
+    let (window, fixed) = (rules.moves.max_move() as usize, rules.fixed_heaps() as usize);
+    let values = rules.values(sequence, fixed + max_steps as usize + window);
     let values: Vec<u8> = values.into_iter().map(|value| value as u8).collect();
     let mut first_seen = HashMap::new();
-    values.windows(window).zip(0..).find_map(|(window, start)| {
-        let preperiod = first_seen.insert(window, start)?;
-        Some(Periodicity { period: start - preperiod, preperiod })
-    })
+    // A window fixes what follows it only if the rule gives all of that.
+    let mut windows = values.windows(window).zip(0_usize..).skip(fixed.saturating_sub(window));
+    let (first, again) =
+        windows.find_map(|(window, at)| Some((first_seen.insert(window, at)?, at)))?;
+    let period = again - first;
+    let preperiod =
+        (0..first).rfind(|&heap| values[heap] != values[heap + period]).map_or(0, |last| last + 1);
+    let cycle = Periodicity { period: period as u64, preperiod: preperiod as u64 };
+    Some(cycle).filter(|cycle| cycle.steps() <= max_steps)
 }
 
 /// The census of a cube, one set at a time.
 fn plain_census(cube: Cube, top: usize) -> Census {
     let mut census = Census::default();
     for moves in cube.sets() {
-        let rules = Rules { moves: MoveSet::from_bits(moves).unwrap(), overshoot: false };
+        let rules =
+            Rules { moves: MoveSet::from_bits(moves).unwrap(), overshoot: false, initial: None };
         let Periodicity { period, preperiod } =
             Periodicity::find(&rules, Sequence::Outcome, u64::MAX).unwrap().unwrap();
         *census.histogram.entry(period).or_default() += 1;
@@ -70,12 +78,43 @@ fn games() -> impl Strategy<Value = Rules> {
     let edges = prop::sample::select(vec![1, 2, 10, 11, 12, 53, 54, 63, 64, 65, 127, 128, 129]);
     let moves =
         prop_oneof![sets(1..24), sets(1..80), sets(1..700), prop::collection::vec(edges, 1..6)];
-    (moves, any::<bool>())
-        .prop_map(|(moves, overshoot)| Rules { moves: MoveSet::new(moves).unwrap(), overshoot })
+    (moves, any::<bool>()).prop_map(|(moves, overshoot)| Rules {
+        moves: MoveSet::new(moves).unwrap(),
+        overshoot,
+        initial: None,
+    })
 }
 
-fn sequences() -> impl Strategy<Value = Sequence> {
-    prop_oneof![Just(Sequence::Outcome), Just(Sequence::Nim)]
+/// A sequence, whether moves may overshoot, and the first outcomes: as they can go together.
+fn kinds_of_play() -> impl Strategy<Value = (Sequence, bool, Option<Initial>)> {
+    let sequences = prop_oneof![Just(Sequence::Outcome), Just(Sequence::Nim)];
+    let given = prop_oneof![1..9_usize, 1..200_usize].prop_flat_map(|heaps| {
+        prop::collection::vec(prop::bool::weighted(0.7), heaps)
+            .prop_map(|wins| Initial::Given(wins.into()))
+    });
+    prop_oneof![
+        4 => (sequences, any::<bool>(), Just(None)),
+        1 => Just((Sequence::Outcome, false, Some(Initial::Misere))),
+        2 => given.prop_map(|given| (Sequence::Outcome, false, Some(given))),
+    ]
+}
+
+/// A game in any kind of play, and one of its sequences.
+fn sequences() -> impl Strategy<Value = (Rules, Sequence)> {
+    (games(), kinds_of_play()).prop_map(|(rules, (sequence, overshoot, initial))| {
+        (Rules { overshoot, initial, ..rules }, sequence)
+    })
+}
+
+/// Up to 20 symmetric sets with one largest move, which is often at the edge of a word.
+fn symmetric_sets() -> impl Strategy<Value = Vec<MoveSet>> {
+    prop_oneof![symmetric::MAX_MOVES, 64..=65_u32, 127..=128_u32].prop_flat_map(|m| {
+        let halves = prop::collection::vec(prop_oneof![1..=m / 2, 1..m, 1..9_u32], 0..4);
+        let mirrored = move |half: Vec<u32>| {
+            MoveSet::new(half.iter().flat_map(|&s| [s, m - s]).chain([m])).unwrap()
+        };
+        prop::collection::vec(halves.prop_map(mirrored), 1..=20)
+    })
 }
 
 proptest! {
@@ -87,7 +126,7 @@ proptest! {
     }
 
     #[test]
-    fn one_set_follows_the_rules(rules in games(), sequence in sequences(), words in 1..9_u64) {
+    fn one_set_follows_the_rules((rules, sequence) in sequences(), words in 1..9_u64) {
         let mut kernel = OneSetKernel::new(&rules, sequence).unwrap();
         let mut recent = kernel.blank();
         for (heap, value) in (0..).zip(rules.values(sequence, 3000)) {
@@ -99,7 +138,7 @@ proptest! {
     }
 
     #[test]
-    fn the_cycle_search_follows_the_rules(rules in games(), sequence in sequences()) {
+    fn the_cycle_search_follows_the_rules((rules, sequence) in sequences()) {
         let find = |max_steps| Periodicity::find(&rules, sequence, max_steps).unwrap();
         let expected = plain_cycle(&rules, sequence, 10_000);
         prop_assert_eq!(find(10_000), expected);
@@ -111,15 +150,16 @@ proptest! {
     #[test]
     fn a_batch_follows_the_rules(
         cube in cubes(),
-        sequence in sequences(),
-        overshoot: bool,
+        (sequence, overshoot, initial) in kinds_of_play(),
         max_steps in prop_oneof![Just(4096), 1..40_u32, 1..400_u32],
     ) {
         let sets: Vec<_> = cube.sets().take(70).collect();
-        let batch = Batch { sets: &sets, max_move: cube.max_move(), sequence, overshoot, max_steps };
+        let (max_move, given) = (cube.max_move(), initial.as_ref());
+        let batch = Batch { sets: &sets, max_move, sequence, overshoot, initial: given, max_steps };
         let periods: Vec<_> = VectorPath::available().into_iter().map(|p| batch.periods(p)).collect();
         for (index, &set) in sets.iter().enumerate() {
-            let rules = Rules { moves: MoveSet::from_bits(set).unwrap(), overshoot };
+            let moves = MoveSet::from_bits(set).unwrap();
+            let rules = Rules { moves, overshoot, initial: initial.clone() };
             let cycle = Periodicity::find(&rules, sequence, max_steps.into()).unwrap();
             for period in periods.iter().map(|periods| u64::from(periods[index])) {
                 let is_short = cycle.is_some_and(|cycle| cycle.steps() <= (4 * batch.max_move).into());
@@ -127,6 +167,24 @@ proptest! {
                 let is_right = cycle.is_some_and(|cycle| cycle.period == period);
                 prop_assert!(is_right || period == 0 && may_give_up, "{}", rules.moves);
             }
+        }
+    }
+
+    #[test]
+    fn symmetric_sets_follow_the_rules(sets in symmetric_sets(), stop in 0..160_u64) {
+        let plain = |moves: &MoveSet| {
+            let rules = Rules { moves: moves.clone(), overshoot: false, initial: None };
+            let cycle = plain_cycle(&rules, Sequence::Outcome, 64 * 160 - 1);
+            assert!(cycle.is_none_or(|cycle| cycle.preperiod == 0), "{moves}");
+            cycle.map(|cycle| cycle.period)
+        };
+        let expected: Vec<_> = sets.iter().map(plain).collect();
+        for path in VectorPath::available() {
+            let game = |moves: &MoveSet| symmetric::Game { moves: moves.clone(), recent: [0; 2], period: None };
+            let mut games: Vec<_> = sets.iter().map(game).collect();
+            symmetric::play(path, &mut games, 0..stop);
+            symmetric::play(path, &mut games, stop..160);
+            prop_assert_eq!(&Vec::from_iter(games.iter().map(|game| game.period)), &expected, "{}", path);
         }
     }
 
@@ -183,6 +241,33 @@ fn neither_the_split_nor_the_path_matters() {
         assert_eq!(merged.sets(), 1 << 16);
         for path in paths {
             assert_eq!(tuned_census(path, cube, 50), merged, "{path}, max S {max_move}");
+        }
+    }
+}
+
+#[test]
+fn a_symmetric_part_agrees_with_its_sets_played_one_by_one() {
+    for (max_move, size) in [(64, 4), (65, 5), (101, 3), (127, 5), (128, 4)] {
+        let space = Space::new(max_move, Span::new(1, size).ok(), true);
+        let mut going_on = Local::unruly(1);
+        // Each builds on the one before. {max S} has the period 2 max S.
+        let edge = 2 * u64::from(max_move);
+        for max_steps in [1, edge - 1, edge, 640, 703, 704, 5000] {
+            let settings = Settings {
+                sequence: Sequence::Outcome,
+                overshoot: false,
+                max_steps,
+                initial: None,
+            };
+            let plain = SetBySet { source: Source::Space(space), settings, top: Some(100) };
+            let part = Symmetric { space, max_steps, top: 100 };
+            let afresh = Local::default().solve(&part).unwrap();
+            assert_eq!(going_on.solve(&part).unwrap(), afresh, "{part:?}");
+            assert_eq!(
+                Symmetric::findings(afresh),
+                Local::default().solve(&plain).unwrap(),
+                "{part:?}"
+            );
         }
     }
 }
@@ -290,7 +375,7 @@ impl Unit for Remembering {
 fn the_memo_saves_work_and_changes_no_answer() {
     let mut unit = Remembering::default();
     let mut follow = |overshoot, sequence, max_steps| {
-        let rules = Rules { moves: "2,16,61,75,77".parse().unwrap(), overshoot };
+        let rules = Rules { moves: "2,16,61,75,77".parse().unwrap(), overshoot, initial: None };
         let ending = period_finder::follow(&rules, sequence, max_steps, None, &mut unit).unwrap();
         (matches!(ending, Ending::Solved(_)), std::mem::take(&mut unit.slices) > 0)
     };

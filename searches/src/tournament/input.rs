@@ -12,13 +12,14 @@ pub const DEFAULT_MAX_STEPS: u64 = 50_000_000;
 /// plays every pair of sets, and finds the ranking, the 3-cycles and the longest periods.
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
-Tables: summary, ranking, cycles, records, pairs, predictors
+Tables: summary, ranking, cycles, records, pairs, predictors; with --against, only against
 
 Examples:
   nimgrid run tournament --max-move 1..12
   nimgrid run tournament --max-move 1..30 --size 2 --table ranking
   nimgrid run tournament --max-move 1..10 --overshoot --table predictors
-  nimgrid run tournament --family '{s,2s+1}' --param s=1..50 --table ranking")]
+  nimgrid run tournament --family '{s,2s+1}' --param s=1..50 --table ranking
+  nimgrid run tournament --family '{a,b}' --param a=1..9,b=1..9 --where 'a<b' --against 4")]
 pub struct Options {
     /// The largest move of a set, from 1 to 64: 1..12 is every non-empty subset of 1..12
     #[arg(long, value_name = "A..B", conflicts_with_all = ["sets", "family"])]
@@ -32,6 +33,10 @@ pub struct Options {
 
     #[command(flatten)]
     pub(crate) list: SetListOptions,
+
+    /// Play each set, as Left, only against this one. With --family it may use the parameters too
+    #[arg(long, value_name = "SET", allow_hyphen_values = true)]
+    pub(crate) against: Option<String>,
 
     #[command(flatten)]
     pub(crate) play: Play,

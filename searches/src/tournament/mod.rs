@@ -16,9 +16,12 @@ use serde::{Deserialize, Serialize};
 
 use self::input::{DEFAULT_MAX_STEPS, Options, Play};
 use self::kernel::QUICK_MOVE_LIMIT;
-use self::parts::{Listing, ParameterError, Players, RoundRobin};
+use self::parts::{Against, Listing, Pairings, ParameterError, Players, RoundRobin};
 use self::report::solve::Partizan;
-use self::report::{Finished, figure, lookup, replay, tables};
+use self::report::{Finished, against, figure, lookup, replay, tables};
+use crate::kit::input::{SetList, SetListOptions, Typed};
+use crate::kit::stored::finished;
+use crate::kit::wording::shell_word;
 use crate::kit::{MoveSet, Result, Span};
 
 /// The search that plays every two of some subtraction sets against each other.
@@ -35,6 +38,12 @@ pub struct Tournament {
     overshoot: bool,
     #[serde(default = "default_max_steps")]
     max_steps: u64,
+    /// The only pairs that play, if not all do.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    against: Option<Pairings>,
+    /// The flags that gave the lists.
+    #[serde(default, skip_serializing_if = "Typed::is_unknown", rename = "$typed")]
+    typed: Typed,
 }
 
 fn default_max_steps() -> u64 {
@@ -46,7 +55,8 @@ impl Tournament {
     /// number of moves is in `size`.
     pub fn new(max_move: Span, size: Option<Span>, overshoot: bool) -> Result<Self> {
         let (max_move, max_steps) = (Some(max_move), DEFAULT_MAX_STEPS);
-        Self { max_move, size, list: None, overshoot, max_steps }.canonical()
+        Self { max_move, size, list: None, overshoot, max_steps, against: None, typed: Typed(None) }
+            .canonical()
     }
 
     /// The row of the `pairs` table for two sets in either order, read from its one tile. There is
@@ -56,7 +66,48 @@ impl Tournament {
     }
 
     fn finished<'a>(&self, results: &'a dyn Results) -> Result<Option<Finished<'a>>> {
-        Finished::open(&results.parts_of(self)?, results)
+        if self.against.is_some() {
+            Ok(None)
+        } else {
+            Finished::open(&results.parts_of(self)?, results)
+        }
+    }
+
+    /// The part of a job with `--against`, if it is finished.
+    fn finished_against(&self, results: &dyn Results) -> Result<Option<Against>> {
+        let parts = self.against.as_ref().map_or(Ok(Vec::new()), |_| results.parts_of(self))?;
+        let found = parts.first().map(|part| finished(part, results)).transpose()?;
+        Ok(found.flatten().map(|(part, ())| part))
+    }
+
+    /// The job in which each of the players that these flags give meets only `opponent`.
+    fn against(self, flags: &SetListOptions, opponent: &str, inputs: &mut Inputs) -> Result<Self> {
+        let [left, right] = match flags.read_family_with("--against", opponent)? {
+            Some(both) => both,
+            None => {
+                let every = || self.part()?.players.sets(|_| Err(ParameterError::Players.into()));
+                let left = flags.read()?.map_or_else(|| SetList::of(every()?), Ok)?;
+                let opponent: MoveSet = opponent.parse().map_err(SearchError::bad_input)?;
+                let right = SetList::of(std::iter::repeat_n(opponent, left.sets.len()))?;
+                [left, right]
+            }
+        };
+        let (pairs, parameters) = (left.sets.len() as u64, left.parameters.clone());
+        let [left, right] = [left.encode()?, right.encode()?].map(|list| inputs.add(list));
+        let typed = format!("{} --against {}", self.players(), shell_word(opponent));
+        let against = Some(Pairings { left, right, pairs, parameters });
+        Ok(Self { max_move: None, size: None, against, typed: Typed(Some(typed)), ..self })
+    }
+
+    /// The flags that give the players.
+    fn players(&self) -> String {
+        let listed = self.list.map(|list| list.sets).or(self.against.as_ref().map(|it| it.pairs));
+        let words = [
+            self.max_move.map(|span| format!("--max-move {span}")),
+            self.size.map(|span| format!("--size {span}")),
+            self.typed.0.clone().or(listed.map(|sets| format!("{sets} listed sets"))),
+        ];
+        words.into_iter().flatten().collect::<Vec<_>>().join(" ")
     }
 
     /// Checks the parameters, and drops what of the two ranges holds no set.
@@ -89,21 +140,35 @@ impl Search for Tournament {
     type Options = Options;
 
     fn register(registry: &mut Registry) {
-        registry.part_replayed_by(replay::round_robin).game::<Partizan>();
+        registry
+            .part_replayed_by(replay::round_robin)
+            .part_replayed_by(against::replay)
+            .game::<Partizan>();
     }
 
     fn from_options(options: Options, inputs: &mut Inputs) -> Result<Self> {
-        let Options { max_move, size, list, play: Play { overshoot, max_steps } } = options;
-        let list = list.read()?.map(|list| Listing::new(list, inputs)).transpose()?;
-        Self { max_move, size, list, overshoot, max_steps }.canonical()
+        let Options { max_move, size, list: flags, against, play: Play { overshoot, max_steps } } =
+            options;
+        let search = Self {
+            max_move,
+            size,
+            list: None,
+            overshoot,
+            max_steps,
+            against: None,
+            typed: flags.typed(),
+        };
+        if let Some(opponent) = against {
+            return search.against(&flags, &opponent, inputs);
+        }
+        let list = flags.read()?.map(|list| Listing::new(list, inputs)).transpose()?;
+        Self { list, ..search }.canonical()
     }
 
     fn describe(&self) -> String {
-        let Self { max_move, size, list, overshoot, max_steps } = self;
+        let Self { overshoot, max_steps, .. } = self;
         let words = [
-            max_move.map(|span| format!("--max-move {span}")),
-            size.map(|span| format!("--size {span}")),
-            list.map(|list| format!("{} listed sets", list.sets)),
+            Some(self.players()),
             overshoot.then(|| "--overshoot".to_owned()),
             (*max_steps != DEFAULT_MAX_STEPS).then(|| format!("--max-steps {max_steps}")),
         ];
@@ -111,11 +176,27 @@ impl Search for Tournament {
     }
 
     fn parts(&self) -> Result<Vec<PartSpec>> {
-        Ok(vec![PartSpec::of(&self.part()?)?])
+        let Self { against: Some(pairings), overshoot, max_steps, .. } = self.clone() else {
+            return Ok(vec![PartSpec::of(&self.part()?)?]);
+        };
+        // Queries add the column `job`.
+        let is_column = |name: &&String| {
+            against::COLUMNS
+                .iter()
+                .map(|column| column.0)
+                .chain(["job"])
+                .any(|c| name.eq_ignore_ascii_case(c))
+        };
+        if let Some(name) = pairings.parameters.iter().find(is_column) {
+            return Err(ParameterError::ColumnName(name.clone()).into());
+        } else if self.max_move.or(self.size).is_some() || self.list.is_some() {
+            return Err(ParameterError::Players.into());
+        }
+        Ok(vec![PartSpec::of(&Against { pairings, overshoot, max_steps })?])
     }
 
     fn tables(&self) -> Vec<Table> {
-        tables::all()
+        self.against.as_ref().map_or_else(tables::all, |it| vec![against::table(&it.parameters)])
     }
 
     fn rows(&self, table: &str, results: &dyn Results, sink: &mut RowSink) -> Result<()> {
@@ -129,6 +210,9 @@ impl Search for Tournament {
         results: &dyn Results,
         sink: &mut RowSink,
     ) -> Result<()> {
+        if let Some(part) = self.finished_against(results)? {
+            return against::rows(&part, results, sink);
+        }
         match self.finished(results)? {
             Some(finished) if table == "pairs" => lookup::pairs(&finished, keys, sink),
             finished => finished.map_or(Ok(()), |finished| finished.rows(table, sink)),
@@ -136,6 +220,9 @@ impl Search for Tournament {
     }
 
     fn figure(&self, results: &dyn Results) -> Result<Option<Figure>> {
+        if let Some(part) = self.finished_against(results)? {
+            return against::figure(&part, results, &self.describe()).map(Some);
+        }
         let finished = self.finished(results)?;
         finished.map(|finished| figure::matrix(&finished, &self.describe())).transpose()
     }

@@ -12,12 +12,16 @@ use crate::{Target, fuzz};
 
 const GRAPHS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../examples/graphs");
 
-const JOBS: [&str; 20] = [
+const JOBS: [&str; 24] = [
     "periods --max-move 6",
     "periods --max-move 6 --sequence nim --max-steps 20",
     "periods --family {a,b,a+b} --param a=1..2,b=70..71",
     "periods --family {11,27,56,72,83} --max-steps 9000000",
     "periods --max-move 12 --explore --rounds 2 --samples 4",
+    "periods --max-move 64 --symmetric --size 3 --max-steps 500",
+    "periods --max-move 5 --initial PPN",
+    "periods --family {a,b} --param a=1..3,b=4..6 --along b",
+    "tournament --family {a,5} --param a=1..3 --against a+1",
     "tournament --max-move 1..4",
     "tournament --family {s,2s+1} --param s=32..35",
     "chomp --rows 3 --cols 6",

@@ -33,6 +33,8 @@ pub trait AnyPart: Send + Sync {
     fn is_settled(&self, state: &[u8], summary: &[u8]) -> Result<bool>;
     /// See [`Part::find`].
     fn find(&self, state: &[u8], summary: &[u8]) -> Result<Option<Find>>;
+    /// See [`Part::under_way`].
+    fn under_way(&self, state: &[u8], checkpoint: Option<(u64, &[u8])>) -> Result<Option<String>>;
     /// Prepares to solve units of one stage.
     fn solver(&self, state: &[u8]) -> Result<Box<dyn Solver + '_>>;
     /// See [`Part::reads`].
@@ -130,6 +132,10 @@ impl<P: Part> AnyPart for ErasedPart<P> {
 
     fn find(&self, state: &[u8], summary: &[u8]) -> Result<Option<Find>> {
         Ok(self.part.find(&decode(state)?, &decode_summary(summary)?))
+    }
+
+    fn under_way(&self, state: &[u8], checkpoint: Option<(u64, &[u8])>) -> Result<Option<String>> {
+        Ok(self.part.under_way(&decode(state)?, checkpoint))
     }
 
     fn solver(&self, state: &[u8]) -> Result<Box<dyn Solver + '_>> {

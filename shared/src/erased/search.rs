@@ -5,7 +5,9 @@ use std::sync::OnceLock;
 
 use super::Result;
 use crate::figure::{Figure, Playboard};
-use crate::{BlockId, Bytes, Id, Keys, PartSpec, Results, RowSink, Search, SearchError, Table};
+use crate::{
+    BlockId, Bytes, Forecast, Id, Keys, PartSpec, Results, RowSink, Search, SearchError, Table,
+};
 
 /// A valid [`Search`] of any type, with the parts that its tables are read from.
 pub trait AnySearch: Send + Sync {
@@ -17,6 +19,8 @@ pub trait AnySearch: Send + Sync {
     fn describe(&self) -> String;
     /// The parts that a stored job recorded, or the [`Search::parts`] of a new one.
     fn parts(&self) -> &[PartSpec];
+    /// See [`Search::forecast`].
+    fn forecast(&self, inputs: &dyn Results) -> Result<Forecast>;
     /// See [`Search::tables`].
     fn tables(&self) -> Vec<Table>;
     /// See [`Search::rows`].
@@ -74,6 +78,10 @@ impl<S: Search> AnySearch for ErasedSearch<S> {
         &self.parts
     }
 
+    fn forecast(&self, inputs: &dyn Results) -> Result<Forecast> {
+        self.search.forecast(inputs)
+    }
+
     fn tables(&self) -> Vec<Table> {
         self.search.tables()
     }
@@ -125,6 +133,10 @@ impl<S: Search> Results for OfJob<'_, S> {
 
     fn content(&self, block: BlockId) -> Result<Bytes> {
         self.1.content(block)
+    }
+
+    fn encoded_stage(&self, part: Id) -> Result<Option<(Bytes, Bytes)>> {
+        self.1.encoded_stage(part)
     }
 
     fn recorded_parts(&self) -> Option<&[PartSpec]> {

@@ -124,6 +124,7 @@ fn an_audit_goes_to_its_author_only_if_there_is_nobody_else() {
         state,
         units: 0..5,
         authors,
+        replay: None,
     });
     let (author, other) = (world.join(1), world.join_as("other", 1));
     assert!(world.want(author).is_none());

@@ -56,6 +56,9 @@ fn one_graph_in_every_spelling() {
         "1, 2, +3.0\n2, 1, -.5",
         "Roads of the year 2026\nFrom To Weight\n1 2 3\n2 1 -0,5",
         "Roads;;\n;;\nFrom;To;Weight\n1;2;3\n;;\n2;1;-0,5;",
+        "Roads 2; ; \n; ; \nFrom; To; Weight\n1; 2; 3\n; ; \n2; 1; -0,5",
+        "\"Roads\",\"\",\"\"\n\"\",\"\",\"\"\n\"From\",\"To\",\"Weight\"\n\"1\",\"2\",\"3\"\n\"2\",\"1\",\"-0.5\"",
+        "\"\";\"\";\"\"\n\"From\";\"To\";\"Weight\"\n\"1\";\"2\";\"3\"\n\"2\";\"1\";\"-0,5\"",
         "sep=|\n1|2|3\n2|1|-0.5 # back",
         "1->2 3\n2->1 -0.5",
         "FromNodeId\tToNodeId\tWeight\n1\t2\t3\nFromNodeId\tToNodeId\tWeight\n2\t1\t-0.5",
@@ -100,6 +103,13 @@ fn names_are_any_text() {
     check("u v 1\nv u 2", "u v 1; v u 2", "");
     check("source target 1\ntarget source 2", "source target 1; target source 2", "");
     check("#1,a,1\na,#1,2\n# a,a,9", "#1 a 1; a #1 2", "");
+    check_with("--game repetition", "a,x b 1\nb a,x 2", "a,x b 1; b a,x 2", "play no part");
+    check_with(
+        "--game repetition",
+        "Room 1,Room 2\nRoom 2,Room 1",
+        "Room 1 Room 2 0; Room 2 Room 1 0",
+        "",
+    );
     check("x<1 x<2 1\nx<2 x<1 2", "x<1 x<2 1; x<2 x<1 2", "");
     check("graph parity 1\nparity graph 2", "graph parity 1; parity graph 2", "");
 }

@@ -9,8 +9,10 @@ pub mod quoting;
 mod set_list;
 pub mod span;
 pub mod text_file;
+mod typed;
 
 pub use self::count::{count, small_count};
 pub use self::long_line::LongLine;
 pub use self::mistake::Mistake;
 pub use self::set_list::{EncodedList, ListedSet, SetList, SetListOptions};
+pub use self::typed::Typed;

@@ -42,6 +42,11 @@ impl RecentValues {
         self.planes.len()
     }
 
+    /// How many words of each plane it holds.
+    pub fn words(&self) -> u64 {
+        self.planes.first().map_or(0, Vec::len) as u64
+    }
+
     /// The words of each plane from number `first` on.
     pub fn words_from(&self, first: u64) -> impl Iterator<Item = &[u64]> {
         self.planes.iter().map(move |words| &words[words.len() - (self.end - first) as usize..])
@@ -121,14 +126,9 @@ impl<'a> OneSetKernel<'a> {
         RecentValues { end: 0, planes: vec![vec![negative_heaps; self.kept()]] }
     }
 
-    /// The values that include those of `heap` and of all its options.
-    pub fn play_to(&mut self, heap: u64) -> RecentValues {
-        let mut recent = self.blank();
-        while recent.end <= heap / WORD {
-            let words = (heap / WORD + 1 - recent.end).min(1024 + self.window());
-            self.play(&mut recent, words);
-        }
-        recent
+    /// The words that have a heap whose outcome is fixed.
+    pub fn fixed_words(&self) -> u64 {
+        self.rules.fixed_heaps().div_ceil(WORD)
     }
 
     /// Whether values that were read back can be played on.
@@ -159,13 +159,27 @@ impl<'a> OneSetKernel<'a> {
             }
             let plane = &mut recent.planes[value];
             plane.resize(kept + taken.len(), 0);
-            self.fill(plane, &mut taken, value == 0 && recent.end == 0);
+            let fixed = self.fixed_words().saturating_sub(recent.end).min(words) as usize;
+            self.fill_fixed(&mut plane[..kept + fixed], recent.end);
+            let has_heap_0 = value == 0 && recent.end == 0 && fixed == 0;
+            self.fill(&mut plane[fixed..], &mut taken[fixed..], has_heap_0);
         }
         (recent.end, self.taken) = (recent.end + words, taken);
     }
 
     fn kept(&self) -> usize {
         self.window() as usize + 2
+    }
+
+    /// Works out heap by heap the words from number `first` on, in which some outcomes are fixed.
+    fn fill_fixed(&self, plane: &mut [u64], first: u64) {
+        let start = self.kept() as u64 * WORD;
+        for (bit, heap) in (start..plane.len() as u64 * WORD).zip(first * WORD..) {
+            let is_p = |bit: u64| plane[(bit / WORD) as usize] >> (bit % WORD) & 1 == 1;
+            let can_win = || self.rules.moves.moves().iter().any(|&s| is_p(bit - u64::from(s)));
+            let wins = self.rules.fixed(heap).unwrap_or_else(can_win);
+            plane[(bit / WORD) as usize] |= u64::from(!wins) << (bit % WORD);
+        }
     }
 
     /// Works out the last words of a plane, which are zero so far.

@@ -52,8 +52,8 @@ impl Periodicity {
 
     /// The least heap that has the same value as `heap` by this cycle, as have the `reach` heaps
     /// below each.
-    pub fn reduce(self, heap: u64, reach: u32) -> u64 {
-        let start = self.preperiod + u64::from(reach);
+    pub fn reduce(self, heap: u64, reach: u64) -> u64 {
+        let start = self.preperiod + reach;
         if heap < start { heap } else { start + (heap - start) % self.period }
     }
 }
@@ -82,7 +82,8 @@ pub fn follow(
         finder.resume(phase, snapshots)?;
     }
     if finder.advance() {
-        let key = encode(&(rules.moves.moves(), rules.overshoot, sequence))?;
+        let mut key = encode(&(rules.moves.moves(), rules.overshoot, sequence))?;
+        key.extend(rules.initial.iter().flat_map(|initial| initial.to_string().into_bytes()));
         let known = unit.recall(&key).and_then(|value| decode::<Periodicity>(&value).ok());
         if let Some(cycle) = known.filter(|cycle| cycle.steps() <= max_steps) {
             return Ok(Ending::Solved(cycle));
@@ -103,6 +104,15 @@ pub fn follow(
         Some(cycle) => Ok(Ending::Solved(cycle)),
         None => finder.trail().map(Ending::Unresolved),
     }
+}
+
+/// The heaps that a trail has played with no return, and what preperiod + period then exceeds.
+pub fn reach_of(trail: &[u8]) -> Option<(u64, u64)> {
+    let (Phase::Period { recent, stride }, _) = postcard::take_from_bytes(trail).ok()? else {
+        return None;
+    };
+    let proved = recent.end.saturating_sub(stride.saturating_add(recent.words() + 2));
+    Some((recent.end.checked_mul(WORD)?, proved * WORD))
 }
 
 #[derive(Serialize, Deserialize)]
@@ -136,14 +146,15 @@ struct PeriodFinder<'a> {
     max_steps: u64,
     phase: Phase,
     snapshots: Snapshots,
-    /// The first stride: a power of two that is longer than a window.
+    /// The first stride: a power of two that is longer than a window, and than the fixed outcomes.
     first_stride: u64,
 }
 
 impl<'a> PeriodFinder<'a> {
     fn new(rules: &'a Rules, sequence: Sequence, max_steps: u64) -> Result<Self, TooDense> {
         let kernel = OneSetKernel::new(rules, sequence)?;
-        let first_stride = (kernel.window() + 1).next_power_of_two().max(8);
+        let first_stride =
+            (kernel.window().max(kernel.fixed_words()) + 1).next_power_of_two().max(8);
         let phase = Phase::Period { recent: kernel.blank(), stride: first_stride };
         let snapshots = Snapshots::new(kernel.window(), []);
         Ok(Self { kernel, max_steps, phase, snapshots, first_stride })

@@ -37,6 +37,12 @@ pub enum ParameterError {
     ColumnName(String),
     #[error("the parameters describe neither a space nor a list of sets")]
     NotAList,
+    #[error("--misere and --initial go with outcomes only, and not with --overshoot")]
+    OutcomesOnly,
+    #[error("--along {0} is no parameter of the family; name one that --param gives")]
+    Along(String),
+    #[error("this period cannot be replayed: it is 0, or its marks would be too large")]
+    NoReplay,
     #[error("this job has no table called '{0}'")]
     Table(String),
 }

@@ -11,7 +11,7 @@ use oorandom::Rand64;
 use serde::{Deserialize, Serialize};
 
 use super::{ParameterError, Settings, Space, Sweep, longest};
-use crate::kit::Result;
+use crate::kit::{MoveSet, Result};
 use crate::periods::kernel::{Ending, Periodicity};
 
 /// How many of the best sets are varied.
@@ -42,7 +42,7 @@ impl Schedule {
 }
 
 /// An exploration of one space.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Exploration {
     pub space: Space,
@@ -73,6 +73,20 @@ impl Best {
 }
 
 impl Exploration {
+    /// The best find. A multiple of a smaller set is only that set's game drawn out, so it does not
+    /// count while any set is unresolved: those are the real finds.
+    pub fn best_of(&self, best: &Best) -> Option<(MoveSet, Periodicity)> {
+        let mut sets =
+            best.solved().filter_map(|(slots, c)| Some((self.space.set_of(slots).ok()?, c)));
+        sets.find(|(set, _)| best.unresolved == 0 || set.gcd() == 1)
+    }
+
+    /// The best sets, while a round has this summary.
+    pub fn so_far(&self, (_, mut best): (u32, Best), found: Best) -> Best {
+        self.merge(&mut best, found);
+        best
+    }
+
     fn round(&self, round: u32, best: Best) -> Plan<(u32, Best), Best> {
         let Schedule { rounds, samples, .. } = self.schedule;
         if round >= rounds {
@@ -205,7 +219,7 @@ impl Part for Exploration {
 
     fn builds_on(&self, other: &Self) -> bool {
         let rounds = self.schedule.rounds.min(other.schedule.rounds);
-        *other == Self { schedule: Schedule { rounds, ..self.schedule }, ..*self }
+        *other == Self { schedule: Schedule { rounds, ..self.schedule }, ..self.clone() }
     }
 
     fn start_from(&self, other: &Self, best: Best) -> Plan<(u32, Best), Best> {
@@ -254,8 +268,16 @@ impl Part for Exploration {
     }
 
     fn find(&self, (_, best): &(u32, Best), found: &Best) -> Option<Find> {
-        let firsts = best.solved().take(1).chain(found.solved().take(1));
-        let (slots, cycle) = firsts.max_by_key(|(_, cycle)| cycle.period)?;
-        Some(longest(cycle.period, self.space.set_of(slots).ok()?))
+        let all = self.so_far((0, best.clone()), found.clone());
+        match all.open.first() {
+            Some(slots) => {
+                let (bound, set) = (self.settings.max_steps, self.space.set_of(slots).ok()?);
+                Some(Find {
+                    score: bound.into(),
+                    text: format!("preperiod + period over {bound} for {set}"),
+                })
+            }
+            None => self.best_of(&all).map(|(set, cycle)| longest(cycle.period, set)),
+        }
     }
 }

@@ -1,31 +1,47 @@
-//! How the records grow with max S: least-squares lines through log2(period).
+//! How the records grow with max S, or periods with a parameter: least-squares lines through
+//! log2(period).
 
 use nimgrid_shared::{Row, Table, Value, row};
 
-/// A largest move, and the longest period for it.
+/// A largest move or a parameter's value, from 1, and the longest period for it.
 pub type Record = (u32, u64);
 
 /// Any two points fit both models exactly.
 const FEWEST_RECORDS: usize = 3;
 
-pub fn tables() -> [Table; 2] {
-    let growth = [
-        ("model", "exponential or polynomial"),
-        ("formula", "the fitted period, with m for max S"),
-        ("c", "the exponential's c, in 2^(c * m)"),
-        ("degree", "the polynomial's d, in m^d"),
-        ("records", "how many records were fitted"),
-        ("rms_residual", "the root mean square of the residuals, in log2(period)"),
-        ("max_residual", "the largest residual in size"),
-        ("better", "yes for the model with the smaller rms_residual"),
-    ];
-    let residuals = [
-        ("max_move", "the largest move, max S"),
-        ("period", "the longest period"),
-        ("exponential_residual", "log2(period / the fitted exponential)"),
-        ("polynomial_residual", "log2(period / the fitted polynomial)"),
-    ];
-    [Table::new("growth", &growth), Table::new("residuals", &residuals)]
+pub const GROWTH: [(&str, &str); 8] = [
+    ("model", "exponential or polynomial"),
+    ("formula", "the fitted period, in m for max S or in the parameter of --along"),
+    ("c", "the exponential's c, in 2^(c * m)"),
+    ("degree", "the polynomial's d, in m^d"),
+    ("records", "how many records were fitted"),
+    ("rms_residual", "the root mean square of the residuals, in log2(period)"),
+    ("max_residual", "the largest residual in size"),
+    ("better", "yes for the model with the smaller rms_residual"),
+];
+pub const RESIDUALS: [(&str, &str); 4] = [
+    ("max_move", "the largest move, max S"),
+    ("period", "the longest period"),
+    ("exponential_residual", "log2(period / the fitted exponential)"),
+    ("polynomial_residual", "log2(period / the fitted polynomial)"),
+];
+
+/// With a parameter to go `along`, each row ends with the parameters that it is about.
+pub fn tables(parameters: &[String], along: Option<usize>) -> [Table; 2] {
+    let all = parameters
+        .iter()
+        .filter(|_| along.is_some())
+        .map(|name| (&**name, "a parameter of the family"));
+    let others = all
+        .clone()
+        .enumerate()
+        .filter(|(place, _)| Some(*place) != along)
+        .map(|(_, column)| column);
+    let (growth, residuals) = (GROWTH.into_iter().chain(others), RESIDUALS.into_iter().chain(all));
+    [
+        Table::new("growth", &Vec::from_iter(growth)),
+        Table::new("residuals", &Vec::from_iter(residuals)),
+    ]
 }
 
 /// log2(period) ≈ intercept + slope · x.
@@ -74,13 +90,14 @@ fn rounded(value: f64) -> Value {
     Value::rounded(value, 4)
 }
 
-pub fn growth_rows(records: &[Record]) -> Vec<Row> {
+/// `m` is what the formulas call their variable.
+pub fn growth_rows(records: &[Record], m: &str) -> Vec<Row> {
     let Some([exponential, polynomial]) = fits(records) else { return Vec::new() };
     let (c, degree) = (exponential.slope, polynomial.slope);
     let [a, b] = [&exponential, &polynomial].map(|line| format!("{:.3e}", line.intercept.exp2()));
     let models = [
-        row!["exponential", format!("{a} * 2^({c:.4} * m)"), rounded(c), Value::Null],
-        row!["polynomial", format!("{b} * m^{degree:.4}"), Value::Null, rounded(degree)],
+        row!["exponential", format!("{a} * 2^({c:.4} * {m})"), rounded(c), Value::Null],
+        row!["polynomial", format!("{b} * {m}^{degree:.4}"), Value::Null, rounded(degree)],
     ];
     let qualities = [exponential.quality(&polynomial), polynomial.quality(&exponential)];
     models.into_iter().zip(qualities).map(|(model, quality)| [model, quality].concat()).collect()
@@ -99,7 +116,7 @@ mod tests {
 
     fn fitted(period: fn(u32) -> u64) -> Vec<String> {
         let records: Vec<Record> = (1..=9).map(|m| (2 * m, period(2 * m))).collect();
-        let rows = growth_rows(&records);
+        let rows = growth_rows(&records, "m");
         rows.iter().map(|row| row.iter().map(|cell| format!("{cell};")).collect()).collect()
     }
 

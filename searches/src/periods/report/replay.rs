@@ -1,18 +1,21 @@
 //! Checking a finished part's records against the plain rules.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
-use nimgrid_shared::{Replay, Results, SearchError};
+use nimgrid_shared::{Part, Replay, Results, SearchError};
 
 use crate::kit::replay::{Budget, has_cycle, judge};
 use crate::kit::{MoveSet, Result};
 use crate::periods::kernel::{Census, Periodicity};
-use crate::periods::parts::{Best, Exploration, Findings, SetBySet, Sweep};
-use crate::periods::rules::{Rules, Sequence};
+use crate::periods::parts::{
+    Best, Exploration, Findings, LongReplay, SetBySet, Settings, Source, Sweep, Symmetric,
+};
+use crate::periods::rules::Sequence;
 
 /// A step is one move tried from one heap.
 const STEPS: u64 = 400_000_000;
 const PERIODS: &str = "periods";
+const RECORDS: &str = "long record periods";
 const TOTALS: &str = "totals";
 
 pub fn sweep(part: &Sweep, census: &Census, _: &dyn Results, replay: &mut Replay) -> Result<()> {
@@ -25,7 +28,22 @@ pub fn sweep(part: &Sweep, census: &Census, _: &dyn Results, replay: &mut Replay
         }
         Ok((moves, Periodicity { period: leader.period, preperiod: leader.preperiod }))
     });
-    cycles(leaders, Sequence::Outcome, false, replay)
+    cycles(leaders, &usual(Settings::STEP_LIMIT), replay)
+}
+
+fn usual(max_steps: u64) -> Settings {
+    Settings { sequence: Sequence::Outcome, overshoot: false, max_steps, initial: None }
+}
+
+pub fn symmetric(
+    part: &Symmetric,
+    standing: &<Symmetric as Part>::Answer,
+    results: &dyn Results,
+    replay: &mut Replay,
+) -> Result<()> {
+    let (source, settings) = (Source::Space(part.space), usual(part.max_steps));
+    let found = Symmetric::findings(standing.clone());
+    set_by_set(&SetBySet { source, settings, top: Some(part.top) }, &found, results, replay)
 }
 
 pub fn set_by_set(
@@ -41,7 +59,7 @@ pub fn set_by_set(
     let leaders = found.leaders.iter().map(|&(rank, cycle)| {
         if ranks.contains(&rank) { Ok((sets.get(rank)?, cycle)) } else { Err(stranger()) }
     });
-    cycles(leaders, part.settings.sequence, part.settings.overshoot, replay)
+    cycles(leaders, &part.settings, replay)
 }
 
 pub fn exploration(
@@ -52,7 +70,7 @@ pub fn exploration(
 ) -> Result<()> {
     let set = |slots| part.space.set_of(slots).map_err(SearchError::damaged);
     let leaders = best.solved().map(|(slots, cycle)| Ok((set(slots)?, cycle)));
-    cycles(leaders, part.settings.sequence, part.settings.overshoot, replay)
+    cycles(leaders, &part.settings, replay)
 }
 
 fn stranger() -> SearchError {
@@ -67,23 +85,33 @@ fn totals(histogram: &BTreeMap<u64, u128>, sets: u128, record: Option<u64>, repl
     replay.check(TOTALS, ends_there, || "its histogram does not end at its record".into());
 }
 
-/// Plays each set, the record first, for as long as the budget lasts.
+/// Plays each set, the longest first, for as long as the budget lasts. Beyond that, a set that holds the
+/// record for its largest move is left to the workers.
 fn cycles(
     leaders: impl Iterator<Item = Result<(MoveSet, Periodicity)>>,
-    sequence: Sequence,
-    overshoot: bool,
+    settings: &Settings,
     replay: &mut Replay,
 ) -> Result<()> {
-    let budget = Budget::new(STEPS);
+    let (budget, mut records) = (Budget::new(STEPS), HashMap::new());
     for leader in leaders {
-        let (moves, Periodicity { period, preperiod }) = leader?;
-        let (window, cost) = (moves.max_move(), 4 + moves.moves().len() as u64);
-        let rules = Rules { moves, overshoot };
-        let first = |heaps| rules.values(sequence, heaps);
-        let agrees = has_cycle((period, preperiod), window, (&budget, cost), first);
-        judge(replay, PERIODS, agrees, || {
-            format!("{} does not have period {period} and preperiod {preperiod}", rules.moves)
-        });
+        let (moves, cycle @ Periodicity { period, preperiod }) = leader?;
+        let is_holder = *records.entry(moves.max_move()).or_insert(period) == period;
+        let (cost, rules) = (4 + moves.moves().len() as u64, settings.rules(moves));
+        let window = rules.moves.max_move().max(rules.fixed_heaps() as u32);
+        let first = |heaps| rules.values(settings.sequence, heaps);
+        let fault =
+            || format!("{} does not have period {period} and preperiod {preperiod}", rules.moves);
+        let long = || LongReplay {
+            moves: rules.moves.moves().to_vec(),
+            settings: settings.clone(),
+            cycle,
+        };
+        match has_cycle((period, preperiod), window, (&budget, cost), first) {
+            None if is_holder && long().estimate().is_ok() => {
+                replay.defer(RECORDS, &long(), fault())?
+            }
+            agrees => judge(replay, PERIODS, agrees, fault),
+        }
     }
     Ok(())
 }
@@ -94,9 +122,10 @@ mod tests {
 
     use super::*;
     use crate::kit::testing::objections;
-    use crate::periods::parts::{Schedule, Settings, Source, Space};
+    use crate::periods::parts::{Schedule, Space};
 
-    const NIM: Settings = Settings { sequence: Sequence::Nim, overshoot: true, max_steps: 60 };
+    const NIM: Settings =
+        Settings { sequence: Sequence::Nim, overshoot: true, max_steps: 60, initial: None };
 
     #[test]
     fn a_sweep_with_a_wrong_leader_or_count_is_contradicted() {
@@ -127,7 +156,7 @@ mod tests {
         let schedule = Schedule { seed: 1, rounds: 2, samples: 50, sample_only: false };
         let space = Space::new(11, None, false);
         let part = Exploration { space, settings: NIM, schedule, top: 100 };
-        let other = Exploration { settings: Settings { overshoot: false, ..NIM }, ..part };
+        let other = Exploration { settings: Settings { overshoot: false, ..NIM }, ..part.clone() };
         let mut local = Local::default();
         assert!(objections(&part, &local.solve(&part).unwrap(), &local).is_empty());
         assert_eq!(objections(&part, &local.solve(&other).unwrap(), &local), [PERIODS]);

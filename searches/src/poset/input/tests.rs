@@ -30,6 +30,7 @@ fn every_spelling_of_a_poset_reads_alike() {
         "/* DOT */ strict digraph G { rankdir=BT; a -> {b \"c\"} -> d [label=x]; e [shape=box] }",
         "```json\n// covers\n{\"a\": [\"b\", \"c\"], \"b\": \"d\", \"c\": \"d\", \"e\": []}\n```\n",
         r#"[["a", "b"], ["a", "c"], ["b", "d"], ["c", "d"], ["e"]]"#,
+        "\"src\",\"dst\"\n\"a\",\"b\"\n\"a\",\"c\"\n\"b\",\"d\"\n\"c\",\"d\"\n\"e\",\"\"\n",
         "src,dst,weight\na,b,1\na,c,1\nb,d,1\nsrc,dst,weight\nc,d,1\ne,e,0\n",
         "| lower | upper |\n|---|---|\n| a | b |\n| a | c |\n| b | d |\n| c | d |\n| e | |\n",
         "a b {}\na c {'weight': 2}\nb d {}\nc d {}\ne e {}\n",

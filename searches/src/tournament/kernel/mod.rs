@@ -8,6 +8,7 @@
 mod graph;
 mod grid;
 mod lanes;
+mod pair;
 pub mod predictors;
 mod roster;
 mod sieve;
@@ -21,6 +22,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::graph::{Graph, Standing, Standings, Tally};
 pub use self::grid::{Grid, Pair, Place};
+pub use self::pair::{Ending, PairWalk, favoured_side};
 pub use self::roster::{Roster, order};
 use self::sieve::Sieve;
 use self::tile::cells;

@@ -98,6 +98,11 @@ impl CycleWalk {
         self.window.fits(rules) && self.copy.fits(rules) && self.copy.heap <= self.window.heap
     }
 
+    /// Once it has found a repeating part: whether that has an L, and whether it has an R.
+    pub fn letters(&self) -> [bool; 2] {
+        [RIGHT_LOSES, LEFT_LOSES].map(|outcome| self.seen >> outcome & 1 == 1)
+    }
+
     /// Plays one slice. It ends with `None` if no window returns by the heap `max_steps`.
     pub fn advance(&mut self, rules: Rules<'_>, max_steps: u64) -> Poll<Option<RepeatingPart>> {
         let Self { window, copy, hash, copy_hash, seen } = self;
@@ -111,7 +116,7 @@ impl CycleWalk {
             *seen |= 1 << outcome;
             let period = window.heap - copy.heap;
             if hash == copy_hash && (0..width).all(|back| window.back(back) == copy.back(back)) {
-                let (has_l, has_r) = (*seen >> RIGHT_LOSES & 1 == 1, *seen >> LEFT_LOSES & 1 == 1);
+                let [has_l, has_r] = self.letters();
                 let class = Class::of(period == 1, has_l, has_r);
                 return Poll::Ready(Some(RepeatingPart { period, class }));
             }

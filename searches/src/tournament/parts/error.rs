@@ -15,6 +15,8 @@ pub enum ParameterError {
          or list larger sets with --sets or --family"
     )]
     MaxMove(u64),
+    #[error("--param {0} has the name of a column of the table; choose another")]
+    ColumnName(String),
     #[error("--size cannot include 0; a set has at least one move")]
     Size,
     #[error("a tournament needs at least 2 distinct sets, and this has {0}")]

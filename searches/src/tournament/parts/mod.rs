@@ -1,5 +1,6 @@
 //! The one part of a tournament: its stages, and its blocks.
 
+mod against;
 pub mod block;
 mod error;
 mod findings;
@@ -8,6 +9,7 @@ mod players;
 use nimgrid_shared::{Estimate, Find, Part, Plan, Results, SearchError, Stage, Unit};
 use serde::{Deserialize, Serialize};
 
+pub use self::against::{Against, Pairings};
 pub use self::error::ParameterError;
 pub use self::findings::Findings;
 pub use self::players::{Listing, Players};

@@ -40,8 +40,9 @@ fn player(finished: &Finished, set: &MoveSet) -> Option<usize> {
     finished.sets.binary_search_by(|other| order(other, set)).ok()
 }
 
-fn row(finished: &Finished, Pair { left, right }: Pair, class: Option<Class>) -> Row {
-    pair_row(&finished.sets[left].to_string(), &finished.sets[right].to_string(), class)
+fn row(finished: &Finished, pair: Pair, class: Option<Class>) -> Row {
+    let [left, right] = [pair.left, pair.right].map(|player| finished.sets[player].to_string());
+    pair_row(&left, &right, class, finished.favoured_side(pair, class))
 }
 
 /// Visits some pairs with their classes, reading each tile once.

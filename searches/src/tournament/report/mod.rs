@@ -1,5 +1,6 @@
 //! What users read: tables, the plot, `solve`, and the replay for `verify`.
 
+pub mod against;
 pub mod figure;
 pub mod lookup;
 pub mod replay;

@@ -1,14 +1,13 @@
 //! `nimgrid solve partizan`: one pair of sets, explained.
 
 use std::fmt;
-use std::task::Poll;
 
 use nimgrid_shared::{Explanation, Game, Results, Row, Table, row};
 
-use super::tables::class_name;
+use super::tables::{FAVOURS, class_name};
 use crate::kit::{MoveSet, Result};
 use crate::tournament::input::Play;
-use crate::tournament::kernel::{CycleWalk, PreperiodWalk, RepeatingPart};
+use crate::tournament::kernel::{PairWalk, RepeatingPart};
 use crate::tournament::parts::ParameterError;
 use crate::tournament::rules::{Class, Rules};
 
@@ -58,16 +57,20 @@ struct Analysis<'a> {
     max_steps: u64,
     /// The cycle and the preperiod, unless the steps ran out.
     ending: Option<(RepeatingPart, u64)>,
+    favoured: Option<&'a MoveSet>,
 }
 
 impl<'a> Analysis<'a> {
     fn new(rules: Rules<'a>, max_steps: u64) -> Self {
-        let mut walk = CycleWalk::new(rules);
-        let ending = finish(|| walk.advance(rules, max_steps)).map(|cycle| {
-            let mut walk = PreperiodWalk::new(rules);
-            (cycle, finish(|| walk.advance(rules, cycle.period)))
-        });
-        Self { rules, max_steps, ending }
+        let found = PairWalk::new(rules).finish(rules, max_steps);
+        let side = found.and_then(|found| found.favours_left);
+        let favoured = side.map(|is_left| if is_left { rules.left } else { rules.right });
+        Self {
+            rules,
+            max_steps,
+            ending: found.map(|found| (found.cycle, found.preperiod)),
+            favoured,
+        }
     }
 
     /// The outcomes with their repeating part in brackets, as `PLNN(L)`. Past `limit` of them, the
@@ -107,6 +110,7 @@ impl<'a> Analysis<'a> {
             class_name(cycle.map(|cycle| cycle.class)),
             winner.map(MoveSet::to_string),
             winner.and(preperiod),
+            self.favoured.map(MoveSet::to_string),
         ]
     }
 }
@@ -126,17 +130,14 @@ impl fmt::Display for Analysis<'_> {
         match class {
             Class::LeftDominates => writeln!(f, "Left wins whoever starts. {left} > {right}"),
             Class::RightDominates => writeln!(f, "Right wins whoever starts. {right} > {left}"),
-            Class::Weak => writeln!(f, "L or R recurs but not both, among other outcomes."),
+            Class::Weak if self.favoured == Some(left) => {
+                writeln!(f, "L recurs among other outcomes, and R does not. It favours {left}.")
+            }
+            Class::Weak => {
+                writeln!(f, "R recurs among other outcomes, and L does not. It favours {right}.")
+            }
             Class::Fair => writeln!(f, "both L and R recur."),
             Class::Impartial => writeln!(f, "all that matters is who starts."),
-        }
-    }
-}
-
-fn finish<T>(mut advance: impl FnMut() -> Poll<T>) -> T {
-    loop {
-        if let Poll::Ready(result) = advance() {
-            return result;
         }
     }
 }
@@ -151,6 +152,7 @@ fn table() -> Table {
         ("class", "dominated, weak, fair, impartial or unresolved"),
         ("winner", "the set that dominates, if one does"),
         ("dominates_from", "the least heap from which its player always wins"),
+        FAVOURS,
     ];
     Table::new("partizan", &columns)
 }

@@ -5,11 +5,13 @@ use nimgrid_shared::{Row, RowSink, SearchError, Table, Value, row};
 use super::Finished;
 use crate::kit::{MoveSet, Result};
 use crate::tournament::kernel::predictors::{Misses, Score};
-use crate::tournament::kernel::{Cell, Standing, Tally, predictors};
+use crate::tournament::kernel::{Cell, Pair, Standing, Tally, favoured_side, predictors};
 use crate::tournament::parts::{Findings, ParameterError};
-use crate::tournament::rules::Class;
+use crate::tournament::rules::{Class, Rules};
 
 const UNRESOLVED: (&str, &str) = ("unresolved", "how many pairs ran out of --max-steps");
+pub const FAVOURS: (&str, &str) =
+    ("favours", "the set whose letter recurs, in a dominated or weak pair");
 
 pub fn all() -> Vec<Table> {
     let summary = [
@@ -51,6 +53,7 @@ pub fn all() -> Vec<Table> {
         ("right", "the other set"),
         ("class", "dominated, weak, fair, impartial or unresolved"),
         ("winner", "the set that dominates, if one does"),
+        FAVOURS,
     ];
     let predictors = [
         ("predictor", "more_moves, smaller_least_move or subset: the last favours the superset"),
@@ -100,6 +103,15 @@ impl Finished<'_> {
 
     fn set(&self, player: usize) -> Result<&MoveSet> {
         self.sets.get(player).ok_or_else(|| SearchError::damaged(Misfit))
+    }
+
+    pub fn favoured_side(&self, Pair { left, right }: Pair, class: Option<Class>) -> Option<bool> {
+        let rules = Rules {
+            left: &self.sets[left],
+            right: &self.sets[right],
+            overshoot: self.part.overshoot,
+        };
+        favoured_side(rules, class?, self.part.max_steps)
     }
 
     fn name(&self, player: usize) -> Result<String> {
@@ -160,7 +172,8 @@ impl Finished<'_> {
                 for left in 0..right {
                     let (tile, column) = self.grid.locate(left);
                     let class = tiles[tile].class(Cell::new(row, column));
-                    sink(pair_row(&names[left], &names[right], class))?;
+                    let side = self.favoured_side(Pair { left, right }, class);
+                    sink(pair_row(&names[left], &names[right], class, side))?;
                 }
             }
         }
@@ -191,6 +204,13 @@ impl Finished<'_> {
     }
 }
 
-pub fn pair_row(left: &str, right: &str, class: Option<Class>) -> Row {
-    row![left, right, class_name(class), class.and_then(|class| class.winner(left, right))]
+pub fn pair_row(left: &str, right: &str, class: Option<Class>, favours_left: Option<bool>) -> Row {
+    let favoured = favours_left.map(|is_left| if is_left { left } else { right });
+    row![
+        left,
+        right,
+        class_name(class),
+        class.and_then(|class| class.winner(left, right)),
+        favoured
+    ]
 }

@@ -9,8 +9,8 @@ use crate::kit::MoveSet;
 use crate::tournament::report::tables;
 use crate::tournament::rules::{Class, Outcome, Rules};
 
-/// A pair's class, period and preperiod, unless it is unresolved.
-type Ending = Option<(Class, u64, u64)>;
+/// A pair's class, period and preperiod, and whether L recurs, unless it is unresolved.
+type Ending = Option<(Class, u64, u64, bool)>;
 
 /// Lists outcomes until a window recurs.
 fn ending(rules: Rules<'_>, max_steps: u64) -> Ending {
@@ -23,8 +23,8 @@ fn ending(rules: Rules<'_>, max_steps: u64) -> Ending {
             Some((outcomes, period))
         })?;
     let repeating = &outcomes[outcomes.len() - period..];
-    let class =
-        Class::of(period == 1, repeating.contains(&Outcome::L), repeating.contains(&Outcome::R));
+    let [has_l, has_r] = [Outcome::L, Outcome::R].map(|letter| repeating.contains(&letter));
+    let class = Class::of(period == 1, has_l, has_r);
     let differs = |&heap: &usize| outcomes[heap] != outcomes[heap + period];
     let preperiod = (0..outcomes.len() - period).rfind(differs).map_or(0, |heap| heap + 1);
 
@@ -38,7 +38,7 @@ fn ending(rules: Rules<'_>, max_steps: u64) -> Ending {
     let (period, preperiod) = (period as u64, preperiod as u64);
     let returns = |&heap: &u64| (0..width).all(|back| at(heap, back) == at(heap + period, back));
     let copied = (0..).map(|power| 1 << power).filter(|&heap| heap >= period).find(returns)?;
-    (copied + period <= max_steps).then_some((class, period, preperiod))
+    (copied + period <= max_steps).then_some((class, period, preperiod, has_l))
 }
 
 pub struct Plain {
@@ -90,7 +90,7 @@ impl Plain {
         let count = |class| self.pairs.keys().filter(|&&(a, b)| self.class(a, b) == class).count();
         let [dominated, weak, fair, impartial, unresolved] =
             ["dominated", "weak", "fair", "impartial", "unresolved"].map(count);
-        let longest = self.pairs.values().flatten().map(|&(_, period, _)| period).max();
+        let longest = self.pairs.values().flatten().map(|&(_, period, ..)| period).max();
         let (sets, pairs, cycles) = (self.sets.len(), self.pairs.len(), self.cycles().len());
         row![sets, pairs, dominated, weak, fair, impartial, longest, cycles, unresolved]
     }
@@ -145,8 +145,8 @@ impl Plain {
                 .iter()
                 .filter(|((right, _), _)| self.sets[*right].max_move() == max_move);
             let unresolved = pairs.clone().filter(|(_, ending)| ending.is_none()).count();
-            let resolved =
-                pairs.filter_map(|(&pair, ending)| ending.map(|(_, p, q)| (Reverse(p), pair, q)));
+            let resolved = pairs
+                .filter_map(|(&pair, ending)| ending.map(|(_, p, q, _)| (Reverse(p), pair, q)));
             let best =
                 resolved.min().map_or(vec![Value::Null; 5], |(Reverse(p), (right, left), q)| {
                     let exponent = Value::rounded((p as f64).log2() / f64::from(max_move), 4);
@@ -159,11 +159,14 @@ impl Plain {
 
     fn pair(&self, left: usize, right: usize) -> Row {
         let winner = [(left, right), (right, left)].into_iter().find(|&(a, b)| self.beats[a][b]);
+        let favoured = self.pairs[&(right, left)]
+            .filter(|(class, ..)| !matches!(class, Class::Fair | Class::Impartial));
         row![
             self.name(left),
             self.name(right),
             self.class(left, right),
-            winner.map(|(a, _)| self.name(a))
+            winner.map(|(a, _)| self.name(a)),
+            favoured.map(|(.., has_l)| self.name(if has_l { left } else { right }))
         ]
     }
 

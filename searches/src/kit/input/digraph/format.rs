@@ -51,8 +51,8 @@ impl Format {
         let top = below_remarks(text);
         let is_xml =
             ["<?xml", "<graphml", "<gexf", "<!--", "<!DOCTYPE"].map(|s| top.starts_with(s));
-        let recognisers: [(Self, fn(&str) -> bool); 6] = [
-            (Self::MatrixMarket, matrix_market::recognises),
+        let recognisers = [
+            (Self::MatrixMarket, matrix_market::recognises as fn(&str) -> bool),
             (Self::Digraph6, digraph6::recognises),
             (Self::Dot, dot::recognises),
             (Self::Gml, gml::recognises),

@@ -6,6 +6,9 @@ use std::borrow::Cow;
 use super::labels::{Labels, is_among};
 use super::{Draft, LineFinder, Mistake, Problem, below_remarks, offset_in};
 
+/// What a list has under some keys.
+type Values<'a, const N: usize> = [Option<Cow<'a, str>>; N];
+
 /// Words, brackets, and strings with their quotes.
 struct Tokens<'a>(&'a str);
 
@@ -118,7 +121,7 @@ impl<'a> Parser<'a, '_, '_> {
     fn fields<const N: usize>(
         &mut self,
         keys: [&str; N],
-    ) -> Result<([Option<Cow<'a, str>>; N], Labels<'a>), Mistake> {
+    ) -> Result<(Values<'a, N>, Labels<'a>), Mistake> {
         let (mut values, mut labels, line) =
             ([const { None }; N], Labels::default(), self.draft.line);
         while let Some((key, value)) = self.entry()? {

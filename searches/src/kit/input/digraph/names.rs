@@ -94,7 +94,8 @@ fn small_number(name: &str) -> Option<usize> {
     is_usual.then(|| name.bytes().try_fold(0, digit))?.filter(|&number| number <= MAX_VERTICES)
 }
 
-/// A name without its case, its spaces, the encoding of its accents, and the way a number is spelt.
+/// A name without its case, its spaces, a last full stop, the encoding of its letters, and the way a
+/// number is spelt.
 fn folded(name: &str) -> Cow<'_, str> {
     let is_plain = |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'_';
     let is_whole = || !name.starts_with('0') && name.bytes().all(|byte| byte.is_ascii_digit());
@@ -105,6 +106,9 @@ fn folded(name: &str) -> Cow<'_, str> {
     let seen: String = name.chars().filter(is_seen).flat_map(char::to_lowercase).collect();
     match seen.parse::<f64>() {
         Ok(number) if number.abs() < 1e15 => number.to_string().into(),
-        _ => ComposingNormalizerBorrowed::new_nfc().normalize(&seen).into_owned().into(),
+        _ => ComposingNormalizerBorrowed::new_nfkc()
+            .normalize(seen.trim_end_matches('.'))
+            .into_owned()
+            .into(),
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! It is a `postcard` header (the names of the parameters, and the number of sets), the offset of
 //! each set's record as four little-endian bytes, and the records (moves and values) in `postcard`.
+//! A value is written as the `u32` with the same bits.
 
 use std::ops::Range;
 
@@ -20,6 +21,7 @@ impl SetList {
         let mut records = Vec::new();
         for ListedSet { moves, values } in &self.sets {
             encoded.extend((records.len() as u32).to_le_bytes());
+            let values = Vec::from_iter(values.iter().map(|value| value.cast_unsigned()));
             records = postcard::to_extend(&(moves.moves(), values), records)
                 .map_err(SearchError::failed)?;
         }
@@ -56,6 +58,15 @@ impl EncodedList {
         })
     }
 
+    /// Refuses a list that does not have so many parameters.
+    pub fn with_parameters(self, count: usize) -> Result<Self> {
+        if self.parameters.len() == count {
+            Ok(self)
+        } else {
+            Err(SearchError::damaged(NotTheList))
+        }
+    }
+
     /// The set at this place in the list, from 0.
     pub fn get(&self, index: u64) -> Result<ListedSet> {
         let damaged = || SearchError::damaged(NotTheList);
@@ -67,6 +78,7 @@ impl EncodedList {
         if values.len() != self.parameters.len() {
             return Err(damaged());
         }
+        let values = values.into_iter().map(u32::cast_signed).collect();
         Ok(ListedSet { moves: MoveSet::new(moves).map_err(SearchError::damaged)?, values })
     }
 

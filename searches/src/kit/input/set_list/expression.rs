@@ -4,6 +4,8 @@ use num_integer::Integer;
 
 use self::Operator::*;
 
+type Fraction = (i128, i128);
+
 /// A formula, or a test whose value is 1 or 0.
 #[derive(Clone, Debug)]
 pub enum Expression {
@@ -12,6 +14,8 @@ pub enum Expression {
     Parameter(usize),
     /// A first operand, and operations applied to it from left to right.
     Chain(Box<Self>, Vec<(Operator, Self)>),
+    /// The greatest whole number at or below a formula whose divisions may leave remainders.
+    Floor(Box<Self>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,13 +40,17 @@ pub enum Undefined {
     Overflow,
     #[error("it divides by zero; leave those values out with --where")]
     DivisionByZero,
-    #[error("{0}{1}{2} is not a whole number; leave those values out with --where")]
+    #[error(
+        "{0}{1}{2} is not a whole number; leave those values out with --where, or round with floor(…)"
+    )]
     Fraction(i128, char, i128),
+    #[error("a run cannot have the step {0}; a step is at least 1")]
+    Step(i128),
 }
 
 impl Expression {
     /// Its exact value, given those of the parameters.
-    pub fn value(&self, parameters: &[u32]) -> Result<i128, Undefined> {
+    pub fn value(&self, parameters: &[i32]) -> Result<i128, Undefined> {
         match self {
             Self::Number(number) => Ok(*number),
             Self::Parameter(index) => Ok(parameters[*index].into()),
@@ -54,13 +62,25 @@ impl Expression {
                     }
                 })
             }
+            Self::Floor(inside) => {
+                inside.fraction(parameters).map(|(above, below)| above.div_euclid(below))
+            }
         }
+    }
+
+    /// Its value as a numerator and a positive denominator.
+    fn fraction(&self, parameters: &[i32]) -> Result<Fraction, Undefined> {
+        let Self::Chain(first, rest) = self else { return Ok((self.value(parameters)?, 1)) };
+        rest.iter().try_fold(first.fraction(parameters)?, |left, (operator, right)| {
+            operator.apply_to_fractions(left, right.fraction(parameters)?)
+        })
     }
 
     pub fn mentions(&self, parameter: usize) -> bool {
         match self {
             Self::Number(_) => false,
             Self::Parameter(index) => *index == parameter,
+            Self::Floor(inside) => inside.mentions(parameter),
             Self::Chain(first, rest) => {
                 first.mentions(parameter) || rest.iter().any(|(_, next)| next.mentions(parameter))
             }
@@ -80,6 +100,21 @@ impl Expression {
 }
 
 impl Operator {
+    fn apply_to_fractions(self, (a, b): Fraction, (c, d): Fraction) -> Result<Fraction, Undefined> {
+        let times = |x, y| Multiply.apply(x, y);
+        match self {
+            Add | Subtract => Ok((self.apply(times(a, d)?, times(c, b)?)?, times(b, d)?)),
+            Multiply => Ok((times(a, c)?, times(b, d)?)),
+            Divide if c == 0 => Err(Undefined::DivisionByZero),
+            Divide => Ok((times(times(a, d)?, c.signum())?, times(times(b, c)?, c.signum())?)),
+            Power => {
+                let power = Divide.apply(c, d)?;
+                Ok((Power.apply(a, power)?, Power.apply(b, power)?))
+            }
+            _ => Ok((self.apply(Divide.apply(a, b)?, Divide.apply(c, d)?)?, 1)),
+        }
+    }
+
     fn apply(self, a: i128, b: i128) -> Result<i128, Undefined> {
         let value = match self {
             Divide | Remainder if b == 0 => return Err(Undefined::DivisionByZero),

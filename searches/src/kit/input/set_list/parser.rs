@@ -5,7 +5,8 @@
 //! clause  = check {"and" check}          product = signed {("*" | "/" | "%") signed | power}
 //! check   = "not" check | "(" test ")"   signed  = "-" signed | power
 //!         | sum relation sum {...}       power   = atom ["^" signed]
-//! atom    = number | parameter | "(" sum ")" | "gcd" "(" sum {"," sum} ")"
+//! atom    = number | parameter | "(" sum ")" | "gcd" "(" sum {"," sum} ")" | ("floor" | "ceil") "(" sum ")"
+//! run     = sum [".." sum ["step" sum]]
 //! ```
 
 use super::expression::Operator::*;
@@ -60,12 +61,25 @@ enum Problem {
 
 type Parsed<T = Expression> = Result<T, SyntaxError>;
 
+/// One move, or every `step`th from `first` to `last`.
+pub struct Run {
+    pub first: Expression,
+    pub last: Option<Expression>,
+    pub step: Option<Expression>,
+}
+
+impl Run {
+    pub fn formulas(&self) -> impl Iterator<Item = &Expression> {
+        [&self.first].into_iter().chain(&self.last).chain(&self.step)
+    }
+}
+
 /// Reads the formulas of `{s, 4s, 12s+1}`. The braces may be other brackets, or left out.
-pub fn parse_set(text: &str, names: &[String]) -> Parsed<Vec<Expression>> {
+pub fn parse_set(text: &str, names: &[String]) -> Parsed<Vec<Run>> {
     let read = |open: &str, close: &str, wanted| {
         let mut parser = Parser::new(text, names)?;
         parser.expect(open, "a set such as {s,4s}")?;
-        let formulas = parser.list()?;
+        let formulas = parser.list(Parser::run)?;
         parser.expect(close, wanted)?;
         parser.finish(formulas, if close.is_empty() { wanted } else { "the end" })
     };
@@ -138,12 +152,19 @@ impl<'a> Parser<'a> {
         all.ok_or_else(|| self.expected("a comparison such as < or ="))
     }
 
-    fn list(&mut self) -> Parsed<Vec<Expression>> {
-        let mut items = vec![self.sum()?];
+    fn list<T>(&mut self, item: fn(&mut Self) -> Parsed<T>) -> Parsed<Vec<T>> {
+        let mut items = vec![item(self)?];
         while self.eat(&[",", ";"]) {
-            items.push(self.sum()?);
+            items.push(item(self)?);
         }
         Ok(items)
+    }
+
+    fn run(&mut self) -> Parsed<Run> {
+        let first = self.sum()?;
+        let last = self.eat(&["..=", "...", "..", "…"]).then(|| self.sum()).transpose()?;
+        let step = (last.is_some() && self.eat(&["step"])).then(|| self.sum()).transpose()?;
+        Ok(Run { first, last, step })
     }
 
     fn sum(&mut self) -> Parsed {
@@ -199,8 +220,15 @@ impl<'a> Parser<'a> {
             return Ok(Expression::Number(number));
         }
         if self.eat(&["gcd"]) {
-            let numbers = self.parenthesised(Self::list)?.into_iter();
+            let numbers = self.parenthesised(|parser| parser.list(Self::sum))?.into_iter();
             return Ok(numbers.fold(Expression::Number(0), |gcd, next| gcd.then(Gcd, next)));
+        }
+        // These words may also name parameters.
+        let (word, minus) = (self.word(), |formula| Expression::Number(0).then(Subtract, formula));
+        if self.names.iter().all(|name| name != word) && self.eat(&["floor", "ceil"]) {
+            let floor = |formula| Expression::Floor(Box::new(formula));
+            let inside = self.parenthesised(Self::sum)?;
+            return Ok(if word == "floor" { floor(inside) } else { minus(floor(minus(inside))) });
         }
         let known = self.names.iter().enumerate().filter(|(_, name)| self.rest.starts_with(*name));
         match (known.max_by_key(|(_, name)| name.len()), self.word()) {

@@ -12,10 +12,14 @@ fn read(bytes: impl AsRef<[u8]>) -> Result<SetList, String> {
     file::parse("sets.txt".into(), &text).map_err(|error| error.to_string())
 }
 
+/// In `parameters`, a space parts two flags, and `_` stands for a space.
 fn expand(formulas: &str, parameters: &str, filter: &str) -> Result<SetList, String> {
-    let parameters: Vec<_> = parameters.split_whitespace().map(|p| p.parse().unwrap()).collect();
+    let texts: Vec<_> = parameters.split_whitespace().map(|text| text.replace('_', " ")).collect();
+    let parameters = parameter::read(&texts).map_err(|error| error.to_string())?;
     let filter = Some(filter).filter(|filter| !filter.is_empty());
-    family::expand(formulas, &parameters, filter).map_err(|error| error.to_string())
+    let lists = family::Family::new([("--family", formulas)], &parameters, filter)
+        .and_then(|it| it.expand());
+    lists.map(|[list]| list).map_err(|error| error.to_string())
 }
 
 #[test]
@@ -94,6 +98,11 @@ fn families_expand_in_order() {
         ("a, b, a+b", "a=1..3 b=1..3", "a<b", "{1,2,3} {1,3,4} {2,3,5}"),
         ("(2ab^2, 2^3^a, -a^2+10, a(a+1)/2)", "a=2 b=3", "", "{3,6,36,512}"),
         ("(n+1)(n-1), n², 20-n-1", "n=3", "", "{8,9,16}"),
+        ("{2n+1, 4n+1..5n}", "n=0..2", "", "{1} {3,5} {5,9,10}"),
+        ("{1..n step 3, 20}", "n=6..7", "", "{1,4,20} {1,4,7,20}"),
+        ("floor(n/2), ceil(n/2)+10, floor(-n/2)+9", "n=5", "", "{2,6,13}"),
+        ("{9+k}", "k=-2..0", "", "{7} {8} {9}"),
+        ("{9+k, j}", "k=5,-1,j=1..3_step_2", "", "{1,14} {3,14} {1,8} {3,8}"),
         (
             "[a;b]",
             "a=1..6 b=1..6",

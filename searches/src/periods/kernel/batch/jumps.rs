@@ -5,7 +5,8 @@
 //! first return are the least period, which Brent's method finds.
 
 use super::Batch;
-use crate::kit::simd::{Lanes, Word, splat};
+use crate::kit::simd::{Lanes, Word, ones, splat};
+use crate::periods::rules::Initial;
 
 /// The jumps of a round. Lanes take new sets between rounds.
 const ROUND: usize = 7;
@@ -15,8 +16,8 @@ const VECTORS: usize = 4;
 /// See [`Batch::periods`].
 #[inline(always)]
 pub fn periods<V: Lanes>(batch: Batch<'_>) -> Vec<u32> {
-    // As four blocks, these would go back to the system after each batch, and be faulted in again.
-    let mut lists = vec![V::Word::default(); 4 * (batch.sets.len() + V::LANES)];
+    // As five blocks, these would go back to the system after each batch, and be faulted in again.
+    let mut lists = vec![V::Word::default(); 5 * (batch.sets.len() + V::LANES)];
     let mut queue = Queue::<V>::new(batch, &mut lists);
     let mut vectors = [Games::<V>::idle(); VECTORS];
     while queue.done < batch.sets.len() {
@@ -83,6 +84,8 @@ impl<V: Lanes> Games<V> {
 /// with a vector of zeros.
 struct Queue<'a, V: Lanes> {
     moves: &'a mut [V::Word],
+    /// Each set's `won` at its first P-position after any fixed outcomes.
+    starts: &'a mut [V::Word],
     tickets: &'a mut [V::Word],
     seated: usize,
     done_tickets: &'a mut [V::Word],
@@ -98,19 +101,31 @@ struct Queue<'a, V: Lanes> {
 impl<'a, V: Lanes> Queue<'a, V> {
     #[inline(always)]
     fn new(batch: Batch<'_>, lists: &'a mut [V::Word]) -> Self {
-        let length = lists.len() / 4;
+        let length = lists.len() / 5;
+        let (starts, lists) = lists.split_at_mut(length);
         let (waiting, done) = lists.split_at_mut(2 * length);
         let (moves, tickets) = waiting.split_at_mut(length);
         let (done_tickets, done_periods) = done.split_at_mut(length);
-        for (place, set) in batch.sets.iter().enumerate() {
-            tickets[place] = Word::truncate(place as u128 + 1);
-            moves[place] =
-                Word::truncate(u128::from(set.reverse_bits()) << 64 >> (128 - V::Word::BITS));
+        let from_the_top = |bits: u64| {
+            Word::truncate(u128::from(bits.reverse_bits()) << 64 >> (128 - V::Word::BITS))
+        };
+        for (place, &set) in batch.sets.iter().enumerate() {
+            (tickets[place], moves[place]) = (Word::truncate(place as u128 + 1), from_the_top(set));
+        }
+        let mut shift =
+            if batch.overshoot || batch.initial.is_some() { batch.max_move + 1 } else { 0 };
+        if let Some(Initial::Given(wins)) = batch.initial {
+            let recent = wins.iter().fold(0, |bits: u64, &wins| bits << 1 | u64::from(!wins));
+            for (start, set) in starts.iter_mut().zip(batch.sets) {
+                let won = ones(recent).fold(0, |won, age| won | set >> age);
+                *start = from_the_top(won.unbounded_shr(won.trailing_ones() + 1));
+            }
+            shift += wins.len() as u32;
         }
         let first_lifetime = 2 * batch.max_move;
-        let shift = if batch.overshoot { batch.max_move + 1 } else { 0 };
         Self {
             moves,
+            starts,
             tickets,
             seated: 0,
             done_tickets,
@@ -118,7 +133,7 @@ impl<'a, V: Lanes> Queue<'a, V> {
             done: 0,
             first_lifetime: splat(first_lifetime.into()),
             patience: splat((first_lifetime + batch.max_steps / 2).into()),
-            allowance: splat((first_lifetime + batch.max_steps - shift).into()),
+            allowance: splat((first_lifetime + batch.max_steps).saturating_sub(shift).into()),
         }
     }
 
@@ -140,13 +155,14 @@ impl<'a, V: Lanes> Queue<'a, V> {
 
         let (order, next) = (V::spreading(V::bits(free)), self.seated);
         self.seated = (next + V::bits(free).count_ones() as usize).min(self.moves.len() - V::LANES);
+        let start = V::load(&self.starts[next..]).rearrange(order);
         *games = Games {
             ticket: games
                 .ticket
                 .replace_where(free, V::load(&self.tickets[next..]).rearrange(order)),
             moves: games.moves.replace_where(free, V::load(&self.moves[next..]).rearrange(order)),
-            won: games.won.replace_where(free, zero),
-            copy: games.copy.replace_where(free, zero),
+            won: games.won.replace_where(free, start),
+            copy: games.copy.replace_where(free, start),
             age: games.age.replace_where(free, zero),
             lifetime: games.lifetime.replace_where(free, self.first_lifetime),
         };

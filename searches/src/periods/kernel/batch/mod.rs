@@ -4,7 +4,7 @@ mod jumps;
 mod sliced;
 
 use crate::kit::simd::{Isa, Task, VectorPath};
-use crate::periods::rules::Sequence;
+use crate::periods::rules::{Initial, Sequence};
 
 /// Some sets, and what to find of them.
 #[derive(Clone, Copy, Debug)]
@@ -14,6 +14,7 @@ pub struct Batch<'a> {
     pub max_move: u32,
     pub sequence: Sequence,
     pub overshoot: bool,
+    pub initial: Option<&'a Initial>,
     /// From 1 to 2^24. A period is found only if preperiod + period is at most this, though it may
     /// be missed even then.
     pub max_steps: u32,
@@ -34,7 +35,7 @@ impl Task for Batch<'_> {
     #[inline(always)]
     fn run<I: Isa>(self, _: I) -> Vec<u32> {
         match self.sequence {
-            // Overshooting only shifts the outcomes.
+            // Overshooting and misère play only shift the outcomes.
             Sequence::Outcome => jumps::periods::<I::Lanes>(self),
             Sequence::Nim => sliced::periods::<I::Lanes>(self),
         }

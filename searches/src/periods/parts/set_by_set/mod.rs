@@ -16,7 +16,7 @@ use self::findings::{Findings, LIST_LIMIT, OpenSet};
 use self::source::Source;
 use super::{ParameterError, Settings, Sweep, longest};
 use crate::kit::Result;
-use crate::periods::kernel::Ending;
+use crate::periods::kernel::{Ending, period_finder};
 use crate::periods::rules::Sequence;
 
 /// The share of a wave's time that its quick pass is taken to need.
@@ -47,6 +47,20 @@ pub struct State {
 impl SetBySet {
     pub fn leaders(&self) -> usize {
         self.top.map_or(usize::MAX, |top| top as usize)
+    }
+
+    /// What is known while the part is in this state, and its stage has this summary.
+    pub fn so_far(&self, state: State, summary: Findings) -> Findings {
+        let mut found = state.found;
+        found.merge(summary, self.leaders());
+        found
+    }
+
+    fn name_of(&self, rank: u64) -> Option<String> {
+        Some(match self.source {
+            Source::Space(space) => space.set(rank).ok()?.to_string(),
+            Source::List { .. } => format!("set {} of the list", rank.saturating_add(1)),
+        })
     }
 
     fn sets_per_unit(&self) -> u64 {
@@ -202,7 +216,7 @@ impl Part for SetBySet {
         match ending {
             Ending::Solved(cycle) => findings.add_solved(*rank, cycle),
             Ending::Unresolved(trail) => {
-                findings.add_unresolved(*rank, (!quick::is_brief(self.settings)).then_some(trail));
+                findings.add_unresolved(*rank, (!quick::is_brief(&self.settings)).then_some(trail));
             }
         }
         findings.tidy(self.leaders());
@@ -220,11 +234,14 @@ impl Part for SetBySet {
     fn find(&self, state: &State, findings: &Findings) -> Option<Find> {
         let leaders = [&state.found, findings].into_iter().filter_map(|f| f.leaders.first());
         let &(rank, cycle) = leaders.max_by_key(|(_, cycle)| cycle.period)?;
-        let set = match self.source {
-            Source::Space(space) => space.set(rank).ok()?.to_string(),
-            Source::List { .. } => format!("set {} of the list", rank.saturating_add(1)),
-        };
-        Some(longest(cycle.period, set))
+        Some(longest(cycle.period, self.name_of(rank)?))
+    }
+
+    fn under_way(&self, state: &State, checkpoint: Option<(u64, &[u8])>) -> Option<String> {
+        let (index, trail) = checkpoint?;
+        let set = self.name_of(state.long.as_ref()?.get(index as usize)?.rank)?;
+        let (heaps, bound) = period_finder::reach_of(trail)?;
+        Some(format!("{set} is open after {heaps} heaps, with preperiod + period over {bound}"))
     }
 }
 
@@ -237,7 +254,8 @@ mod tests {
     use crate::periods::parts::Space;
 
     fn part(space: Space, max_steps: u64) -> SetBySet {
-        let settings = Settings { sequence: Sequence::Outcome, overshoot: false, max_steps };
+        let settings =
+            Settings { sequence: Sequence::Outcome, overshoot: false, max_steps, initial: None };
         SetBySet { source: Source::Space(space), settings, top: Some(5) }
     }
 

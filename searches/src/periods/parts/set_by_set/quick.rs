@@ -73,12 +73,12 @@ fn budget(sequence: Sequence, moves: &MoveSet) -> u64 {
 }
 
 /// Whether the bound is so low that an unresolved set may as well start again, with no trail.
-pub fn is_brief(settings: Settings) -> bool {
+pub fn is_brief(settings: &Settings) -> bool {
     settings.max_steps <= QUICK_STEPS
 }
 
 /// The steps that a set gets in the vector lanes. Past these, it is sooner played by itself.
-fn lane_steps(settings: Settings) -> u32 {
+fn lane_steps(settings: &Settings) -> u32 {
     let worthwhile = if settings.sequence == Sequence::Nim { 1 << 15 } else { 1 << 17 };
     settings.max_steps.min(worthwhile) as u32
 }
@@ -102,7 +102,8 @@ impl Pass {
             max_move: space.max_move,
             sequence: part.settings.sequence,
             overshoot: part.settings.overshoot,
-            max_steps: lane_steps(part.settings),
+            initial: part.settings.initial.as_ref(),
+            max_steps: lane_steps(&part.settings),
         };
         let periods = batch.periods(VectorPath::for_unit()?);
 

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::cells::SEPARATORS;
-use crate::kit::input::digraph::{Draft, Mistake, Problem};
+use crate::kit::input::digraph::{Draft, Mistake, Problem, number};
 use crate::kit::input::quoting;
 use crate::kit::wording::quote;
 
@@ -103,6 +103,15 @@ impl<'a> Chain<'a> {
         let is_spaced = |name: &&str| !name.starts_with(['"', '(', '[', '{']) && name.contains(' ');
         if !draft.is_order() && self.names.iter().any(is_spaced) {
             return Err(draft.expected(super::EDGE));
+        }
+        let has_number =
+            |name: &str| name.rsplit_once(' ').is_some_and(|it| number::is_number(it.1));
+        if let [first, .., last] = self.names[..]
+            && has_number(last)
+            && !has_number(first)
+        {
+            let example = || format!(", as in {}", quote(last));
+            draft.reader.report.note_once("a number after a name is part of that name", example);
         }
         let mut left = draft.vertex(&quoting::unquoted(self.names[0]))?;
         for (sign, name) in self.signs.iter().zip(&self.names[1..]) {

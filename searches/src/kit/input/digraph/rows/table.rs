@@ -97,10 +97,13 @@ impl<'a> Table<'a> {
                 (0 | 1, _) => 0,
                 // A tab at either end of `a b` is only a space.
                 (_, Some('\t')) if !line.trim().contains('\t') => 0,
+                // A closing quote ends a cell whatever follows it.
+                (_, Some(separator)) if !parts_quotes(separator, line) => 0,
+                (3.., None) if cells[..2].iter().all(|word| word.ends_with(SEPARATORS)) => 1,
                 (2, Some(_)) => 2,
                 (_, Some(_)) => 3,
-                (3.., None) if has_weight && reader.purpose == Purpose::WeightedGraph => {
-                    if cells.len() == 3 || !has_separator(&cells[..2]) { 3 } else { 2 }
+                (3.., None) if has_weight && !self.is_order && !ends_two_names(&cells) => {
+                    3 - usize::from(cells.len() > 3 && has_separator(&cells[..2]))
                 }
                 _ if has_separator(&cells[..2]) => 1,
                 (3, None) if has_weight => 3,
@@ -146,6 +149,18 @@ pub fn has_separator(cells: &[Cow<str>]) -> bool {
         is_bare
             && quoting::exposed(cell).into_iter().flatten().any(|(_, c)| SEPARATORS.contains(&c))
     })
+}
+
+/// Whether the separator stands outside the line's quotes, if it has any.
+fn parts_quotes(separator: char, line: &str) -> bool {
+    let exposed = line.contains('"').then(|| quoting::exposed(line)).flatten();
+    exposed.is_none_or(|exposed| exposed.iter().any(|&(_, c)| c == separator))
+}
+
+/// Whether these words are like those of `Room 1,Room 2`, whose last is no weight.
+fn ends_two_names(words: &[Cow<str>]) -> bool {
+    let before = words[1].split_once(SEPARATORS).map(|(before, _)| before);
+    !words[0].contains(SEPARATORS) && before.is_some_and(number::is_number)
 }
 
 fn is_hashed_name(text: &str) -> bool {
