@@ -2,7 +2,7 @@
 export PATH := $(PATH):$(HOME)/.cargo/bin
 
 .PHONY: run build test check-long simulate lint bench setup
-.PHONY: dist test-cluster
+.PHONY: dist wheel test-cluster
 
 run: build
 	target/release/nimgrid run periods --max-move 1..28
@@ -13,6 +13,7 @@ build: setup
 test:
 	@scripts/setup.sh --tests
 	cargo test --workspace --locked
+	scripts/test-python.sh
 
 # The references that take minutes and gigabytes.
 check-long: setup
@@ -42,6 +43,10 @@ setup:
 dist: $(if $(NIMGRID_BINARY),,build)
 	@command -v patchelf >/dev/null || scripts/setup.sh --dist
 	scripts/dist.sh "$${NIMGRID_BINARY:-target/release/nimgrid}" target/dist
+
+# The Python package, with the command, in target/wheels.
+wheel:
+	@scripts/wheel.sh release
 
 # Real Slurm, Docker, Kubernetes and systemd. `make test-cluster ONLY=slurm` runs some.
 test-cluster: setup

@@ -44,6 +44,8 @@ pack_programs() {
         strip -o "$root/lib/nimgrid/$library" "$path"
         patchelf --force-rpath --set-rpath '$ORIGIN' "$root/lib/nimgrid/$library"
         copy_licences "$path"
+        # RocksDB is in the binary itself, and came with its codecs.
+        case $library in libsnappy*) copy_licences "$(dirname "$path")/librocksdb.a" ;; esac
     done
 }
 

@@ -68,13 +68,20 @@ install_rust() {
         die "$(command -v cargo) is version $found; please install Rust $rust_version or later, as 'rustup update' does"
 }
 
+install_python() {
+    ! target/python/bin/python -c 'import pip' 2>/dev/null || return 0
+    python3 -c 'import ensurepip' 2>/dev/null || install_package "Python, for its package" python3-venv python3
+    python3 -m venv --clear target/python
+    # Older ones pass no settings to a build.
+    target/python/bin/python -m pip install -q --disable-pip-version-check 'pip>=22.1'
+}
+
 # install_python_packages REQUIREMENTS
 install_python_packages() {
     local installed=target/python/${1##*/}
-    cmp -s "$1" "$installed" && target/python/bin/python -c '' 2>/dev/null && return
-    python3 -c 'import ensurepip' 2>/dev/null || install_package "Python, for the example" python3-venv python3
+    install_python
+    ! cmp -s "$1" "$installed" || return 0
     say "installing $1 with pip, in target/python"
-    python3 -m venv target/python
     target/python/bin/python -m pip install -q --disable-pip-version-check -r "$1"
     cp "$1" "$installed"
 }
@@ -200,5 +207,6 @@ else
 fi
 [ "${1:-}" != --tests ] || install_test_tools
 [ "${1:-}" != --linters ] || install_linters
+[ "${1:-}" != --wheel ] || install_python
 [ "${1:-}" != --bench ] || install_bench_tools
 [ "${1:-}" != --dist ] || has patchelf || install_package "patchelf, to pack the libraries" patchelf patchelf

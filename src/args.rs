@@ -1,6 +1,7 @@
 //! The list of commands, and the arguments that several share. A command's own flags stand beside its
 //! code, and searches and games add their subcommands through the registry.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -12,8 +13,9 @@ use nimgrid_shared::Registry;
 
 use crate::cluster::Manager;
 use crate::commands::{
-    BackupArgs, CoordinatorArgs, DashboardArgs, OutputArgs, PlotArgs, PrioritizeArgs, QueryArgs,
-    ResumeArgs, RotateArgs, RunArgs, SubmitArgs, VerifyArgs, WorkerArgs,
+    BackupArgs, CiteArgs, CoordinatorArgs, DashboardArgs, ExportArgs, ImportArgs, OutputArgs,
+    PlotArgs, PrioritizeArgs, QueryArgs, ResumeArgs, RotateArgs, RunArgs, SubmitArgs, VerifyArgs,
+    WorkerArgs,
 };
 use crate::exit::BadInput;
 use crate::output::Format;
@@ -99,6 +101,15 @@ pub enum Command {
     /// Check a job's results: their bookkeeping, the plain rules, and a sample solved again
     #[command(after_help = example("nimgrid verify hunt --sample all --repair"))]
     Verify(VerifyArgs),
+    /// Write one job to one file, for another store
+    #[command(after_help = example("nimgrid export hunt --output hunt.nimgrid --light"))]
+    Export(ExportArgs),
+    /// Add an exported job to the store, and share its parts with the jobs there
+    #[command(after_help = example("nimgrid import hunt.nimgrid --name theirs"))]
+    Import(ImportArgs),
+    /// Print BibTeX for nimgrid, and for a job's results
+    #[command(after_help = example("nimgrid cite hunt"))]
+    Cite(CiteArgs),
     /// Copy the store, even while jobs run
     #[command(after_help = example("nimgrid backup --store hunt hunt-copy"))]
     Backup(BackupArgs),
@@ -132,13 +143,13 @@ pub struct TableOfJob {
 }
 
 impl Cli {
-    /// Reads the process's arguments, or prints help or a usage error and exits.
-    pub fn read(registry: &Registry) -> anyhow::Result<(Self, ArgMatches)> {
-        let matches = match command(registry).try_get_matches() {
+    /// Reads the arguments, or prints help or a usage error and exits.
+    pub fn read(registry: &Registry, arguments: &[OsString]) -> anyhow::Result<(Self, ArgMatches)> {
+        let matches = match command(registry).try_get_matches_from(arguments) {
             Ok(matches) => matches,
             Err(error) if error.kind() == ErrorKind::UnknownArgument => {
                 // A misspelt search is taken for a job file, and then its flags would get the blame.
-                let lenient = command(registry).ignore_errors(true).get_matches();
+                let lenient = command(registry).ignore_errors(true).get_matches_from(arguments);
                 if let Some(("run" | "submit", job)) = lenient.subcommand()
                     && let Some(path) = job.get_one::<PathBuf>("job_file")
                 {

@@ -53,14 +53,18 @@ fn status_of(error: &anyhow::Error) -> i32 {
         INTERRUPTED
     } else if error.downcast_ref().is_some_and(|e: &io::Error| e.kind() == ErrorKind::BrokenPipe) {
         DONE
-    } else if error.is::<BadInput>()
-        || error.is::<AccessError>()
-        || matches!(error.downcast_ref(), Some(SearchError::BadInput(_)))
-        || matches!(error.downcast_ref(), Some(WorkerError::Access(_)))
-        || error.downcast_ref().is_some_and(ClientError::is_bad_input)
-    {
+    } else if is_bad_input(error) {
         BAD_INPUT
     } else {
         FAILED
     }
+}
+
+/// Whether the user can mend it by asking for something else.
+pub fn is_bad_input(error: &anyhow::Error) -> bool {
+    error.is::<BadInput>()
+        || error.is::<AccessError>()
+        || matches!(error.downcast_ref(), Some(SearchError::BadInput(_)))
+        || matches!(error.downcast_ref(), Some(WorkerError::Access(_)))
+        || error.downcast_ref().is_some_and(ClientError::is_bad_input)
 }

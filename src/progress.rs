@@ -18,16 +18,12 @@ const SLOWEST_LINES: Duration = Duration::from_secs(60);
 /// Shows a job's progress until it is done; see [`Client::follow`].
 pub async fn follow(client: &mut Client, job: v1::Job, wake: bool) -> Result<v1::Job> {
     let mut progress = Progress::new();
-    let show = move |news: News| match news {
-        News::Status(job) => progress.update(job),
-        News::Waiting(why) => progress.say(why),
-    };
-    let job = client.follow(job, wake, show).await?;
+    let job = client.follow(job, wake, move |news| progress.show(news)).await?;
     note!("{}: done, with {} of CPU in all", job.name, human::time(job.cpu_seconds));
     Ok(job)
 }
 
-struct Progress {
+pub struct Progress {
     bar: ProgressBar,
     began: Instant,
     next_line: Duration,
@@ -35,12 +31,19 @@ struct Progress {
 }
 
 impl Progress {
-    fn new() -> Self {
+    pub fn new() -> Self {
         let style = ProgressStyle::with_template("{bar:20} {wide_msg}");
         let bar = ProgressBar::new(BAR_STEPS)
             .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
             .with_finish(ProgressFinish::AndClear);
         Self { bar, began: Instant::now(), next_line: FIRST_LINE, last_said: String::new() }
+    }
+
+    pub fn show(&mut self, news: News) {
+        match news {
+            News::Status(job) => self.update(job),
+            News::Waiting(why) => self.say(why),
+        }
     }
 
     fn update(&mut self, job: &v1::Job) {
@@ -63,7 +66,8 @@ impl Progress {
     }
 }
 
-fn line(job: &v1::Job) -> String {
+/// Where a job stands, in a few words.
+pub fn line(job: &v1::Job) -> String {
     let facts = [
         Some(human::percent(job.progress)),
         (job.state() != JobState::Running).then(|| job.state().word()),

@@ -15,8 +15,9 @@ use crate::memory_limit;
 /// Below this, a size is surely a number of gigabytes or megabytes that has lost its unit.
 const LEAST_BYTES: u64 = 1_000_000;
 
+/// The flags that say so.
 #[derive(Args)]
-#[command(next_help_heading = "Machine options")]
+#[command(next_help_heading = "Machine options", about = None, long_about = None)]
 pub struct Resources {
     /// How many threads compute [default: all cores]
     #[arg(long, global = true, value_name = "N")]
@@ -31,7 +32,7 @@ pub struct Resources {
 }
 
 impl Resources {
-    pub fn threads(&self) -> u32 {
+    pub(crate) fn threads(&self) -> u32 {
         self.threads.or(Allocation::current().cores).unwrap_or_else(cores)
     }
 
@@ -40,7 +41,7 @@ impl Resources {
         self.memory.unwrap_or_else(|| machine_memory().min(allocated) / 4 * 3)
     }
 
-    pub fn worker(
+    pub(crate) fn worker(
         &self,
         access: PathBuf,
         memo: PathBuf,

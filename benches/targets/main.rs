@@ -18,6 +18,7 @@ mod query;
 mod reading;
 mod report;
 mod scale;
+mod sharing;
 mod tournament;
 
 type Group = fn() -> anyhow::Result<()>;
@@ -53,6 +54,8 @@ const GROUPS: &[(&str, Group)] = &[
     ("engine-scale", scale::coordinator),
     ("query-lookup", query::lookup),
     ("query-export", query::export),
+    ("sharing-python", sharing::python),
+    ("sharing-export", sharing::export),
 ];
 
 fn main() -> anyhow::Result<()> {

@@ -70,7 +70,9 @@ pub fn graphs() -> Result<()> {
         report("  peak of memory", large.peak_mb, " MB", Target::None);
         report("  against one million", large.peak_mb / small.peak_mb, "×", Target::Under(12.0));
         if is_released {
-            let before = Running::start(&mut scratch.command_of(&release, LINE))?.finish()?;
+            let before =
+                Running::start(&mut scratch.command_of(&release, &format!("{LINE} --format csv")))?
+                    .finish()?;
             report(
                 "  speed against the release",
                 before.cpu / large.cpu,

@@ -33,7 +33,7 @@ pub struct Client {
     /// Where it then puts new blocks, unless that is where the last ones went.
     pub blocks: Option<Place>,
     only_reads: bool,
-    registry: Arc<Registry>,
+    pub(crate) registry: Arc<Registry>,
     reached: Option<Reached>,
 }
 

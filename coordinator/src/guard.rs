@@ -9,6 +9,8 @@ use nimgrid_shared::{
     Bytes, Estimate, Find, Id, PartSpec, Plan, Registry, Replay, Results, SearchError,
 };
 
+use crate::records::PartRecord;
+
 type Result<T> = std::result::Result<T, SearchError>;
 
 /// Opens a new job's search, and tries the two methods that the scheduler will call.
@@ -18,6 +20,18 @@ pub fn try_search(registry: &Registry, spec: &JobSpec) -> Result<Arc<dyn AnySear
         _ = (search.describe(), search.tables());
         Ok(search)
     })
+}
+
+/// Whether this program has the kernel that started a part.
+pub fn check_version(registry: &Registry, part: &PartRecord) -> Result<()> {
+    let (kind, theirs) = (&part.spec.kind, part.version);
+    match registry.version(kind) {
+        None => Err(SearchError::failed(format!("this program has no kernel {kind}"))),
+        Some(ours) if ours != theirs => Err(SearchError::failed(format!(
+            "its kernel {kind} has version {theirs}, and this program has {ours}"
+        ))),
+        Some(_) => Ok(()),
+    }
 }
 
 /// Opens a part whose methods fail where they would panic.

@@ -5,7 +5,7 @@
 //! before that, and so is named, or never will be.
 
 use std::collections::BTreeSet;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use nimgrid_packs::{BlockStore, PackFile, PackName, Trouble};
@@ -109,6 +109,11 @@ impl Sweeper {
         }
     }
 
+    /// No sweep starts until this is dropped.
+    pub fn pause(&self) -> MutexGuard<'_, ()> {
+        self.turn.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     /// As [`sweep`](Self::sweep), from a task. It returns what went wrong.
     pub async fn sweep_aside(&self, also: Vec<Id>) -> Option<String> {
         let sweeper = self.clone();
@@ -120,7 +125,7 @@ impl Sweeper {
     /// Sweeps the parts that are marked for it, these too, and all that the store no longer has. A
     /// client leaves the block store alone unless a deletion is unfinished.
     pub fn sweep(&self, also: Vec<Id>) -> Result<(), SearchError> {
-        let _turn = self.turn.lock().unwrap_or_else(PoisonError::into_inner);
+        let _turn = self.pause();
         let marks = self.store.litter()?;
         let has_released = marks.iter().any(|(_, litter)| *litter == Litter::Released);
         let parts: BTreeSet<Id> = marks.iter().map(|(part, _)| *part).chain(also).collect();

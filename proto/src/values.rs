@@ -1,6 +1,6 @@
 //! Converting between the API's messages and the searches' own types.
 
-use nimgrid_shared::{Column, PartSpec, Registry, Value};
+use nimgrid_shared::{Column, ColumnKind, Notation, PartSpec, Registry, Value};
 
 use crate::v1::value::Kind;
 use crate::{PROTOCOL, v1};
@@ -35,7 +35,14 @@ impl From<v1::Value> for Value {
 
 impl From<Column> for v1::Column {
     fn from(column: Column) -> Self {
-        Self { name: column.name, meaning: column.meaning }
+        let notation = match (column.kind, column.notation) {
+            (ColumnKind::Fraction, _) => v1::Notation::Fraction,
+            (_, Some(Notation::Tuple)) => v1::Notation::Tuple,
+            (_, Some(Notation::List)) => v1::Notation::List,
+            (_, Some(Notation::Item)) => v1::Notation::Item,
+            _ => v1::Notation::Unspecified,
+        };
+        Self { name: column.name, meaning: column.meaning, notation: notation.into() }
     }
 }
 

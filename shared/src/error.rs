@@ -20,6 +20,11 @@ pub enum SearchError {
     /// A block that the search asked for was never published.
     #[error("block {0} does not exist")]
     MissingBlock(BlockId),
+    /// A block that the search asked for was published, but this store has only a light export.
+    #[error(
+        "that needs blocks which a light export left out; import a full one, or delete the job and run it again"
+    )]
+    LeftOut,
     /// Stored or received bytes are not what the search wrote.
     #[error("damaged data")]
     Damaged(#[source] Cause),

@@ -32,6 +32,11 @@ impl Table {
         self.change(names, |column| column.kind = kind)
     }
 
+    /// Declares what the text of some columns stands for, so that Python can give it a type.
+    pub fn with_notation(self, notation: Notation, names: &[&str]) -> Self {
+        self.change(names, |column| column.notation = Some(notation))
+    }
+
     fn change(mut self, names: &[&str], change: impl Fn(&mut Column)) -> Self {
         self.columns.iter_mut().filter(|column| names.contains(&&*column.name)).for_each(change);
         self
@@ -50,6 +55,20 @@ pub struct Column {
     pub kind: ColumnKind,
     /// See [`Table::with_keys`].
     pub is_key: bool,
+    /// See [`Table::with_notation`].
+    pub notation: Option<Notation>,
+}
+
+/// How a cell writes its items. Each is a whole number, a name, or several more in brackets.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Notation {
+    /// As one set or position: `{2,5,7}`, `5,3,1` or `{(1,2),(2,1)}`.
+    Tuple,
+    /// With spaces between, and no brackets around them all: `(4,9) (5,6)` or `4 6`.
+    List,
+    /// As one item of such a list: `(4,9)` or `4`.
+    Item,
 }
 
 /// How SQL compares the values of a [`Column`].
@@ -70,7 +89,7 @@ impl Column {
     /// A column with this name and meaning.
     pub fn new(name: &str, meaning: &str) -> Self {
         let (name, meaning) = (name.to_owned(), meaning.to_owned());
-        Self { name, meaning, kind: ColumnKind::Plain, is_key: false }
+        Self { name, meaning, kind: ColumnKind::Plain, is_key: false, notation: None }
     }
 }
 

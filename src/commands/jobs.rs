@@ -43,6 +43,10 @@ pub async fn status(client: &mut Client, job: &str, format: Format) -> Result<()
         Field::new("version", &*job.version),
         Field::new("kernels", Vec::from_iter(kernels).join(", ")),
         contributors(&job.contributors),
+        Field::new(
+            "imported",
+            Vec::from_iter(job.imports.iter().map(|it| import(it, &job))).join("; "),
+        ),
     ]);
     print_record(format, fields)
 }
@@ -129,6 +133,22 @@ fn contributors(all: &[v1::Contributor]) -> Field {
         described.push(format!("and {} more", all.len() - SHOWN));
     }
     field.shown_as(described.join("; "))
+}
+
+fn import(import: &v1::Import, job: &v1::Job) -> String {
+    const SHOWN: usize = 4;
+    let v1::Import { file, exporter, exported, parts, workers, light } = import;
+    let date = humantime::format_rfc3339(UNIX_EPOCH + Duration::from_secs(*exported)).to_string();
+    let computed = match workers.split_at(workers.len().min(SHOWN)) {
+        ([], _) => String::new(),
+        (all, []) => format!(", computed by {}", all.join(", ")),
+        (some, rest) => format!(", computed by {} and {} more", some.join(", "), rest.len()),
+    };
+    let light = if *light { " (light)" } else { "" };
+    format!(
+        "{parts} of {} parts from {file}{light}, exported by {exporter} on {date:.10}{computed}",
+        job.parts
+    )
 }
 
 fn worker_fields(worker: &v1::Worker) -> Vec<Field> {

@@ -9,6 +9,7 @@ use super::Context;
 use crate::exit::Interrupted;
 use crate::resources::{Resources, default_memo};
 
+/// A worker on this machine for the owner of `target`.
 pub fn local_worker(resources: &Resources, target: &Target) -> Result<Config> {
     let (memo, is_beside_store) = match target {
         Target::Store(store) => (store.join(nimgrid_coordinator::MEMO), true),

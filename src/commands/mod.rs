@@ -3,7 +3,7 @@
 mod backup;
 mod dashboard;
 mod dry_run;
-mod export;
+mod exchange;
 mod jobs;
 mod launch;
 mod lending;
@@ -12,10 +12,12 @@ mod plot;
 mod query;
 mod results;
 mod rotate;
+mod rows;
 mod services;
 mod solve;
 mod verify;
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Context as _, Result};
@@ -26,12 +28,14 @@ use nimgrid_shared::Registry;
 
 pub use self::backup::BackupArgs;
 pub use self::dashboard::DashboardArgs;
-pub use self::export::OutputArgs;
+pub use self::exchange::{CiteArgs, ExportArgs, ImportArgs, this_user};
 pub use self::jobs::PrioritizeArgs;
 pub use self::launch::{ResumeArgs, RunArgs, SubmitArgs};
+pub use self::lending::local_worker;
 pub use self::plot::PlotArgs;
 pub use self::query::QueryArgs;
 pub use self::rotate::RotateArgs;
+pub use self::rows::OutputArgs;
 pub use self::services::{CoordinatorArgs, WorkerArgs};
 pub use self::verify::VerifyArgs;
 use crate::args::{Command, TableOfJob};
@@ -40,6 +44,8 @@ use crate::signals::Signals;
 
 /// What every command has.
 pub struct Context {
+    /// What runs this command, unless the system cannot say.
+    pub program: Option<PathBuf>,
     pub registry: Arc<Registry>,
     pub target: Target,
     pub format: Format,
@@ -48,8 +54,11 @@ pub struct Context {
 
 pub async fn execute(command: Command, matches: &ArgMatches, context: &Context) -> Result<()> {
     let (_, matches) = matches.subcommand().context("no command was given")?;
-    let may_run = matches!(command, Command::Run(_) | Command::Resume(_) | Command::Verify(_));
-    let role = if may_run { Owner::Run } else { Owner::Client };
+    let writes_blocks = matches!(
+        command,
+        Command::Run(_) | Command::Resume(_) | Command::Verify(_) | Command::Import(_)
+    );
+    let role = if writes_blocks { Owner::Run } else { Owner::Client };
     let client = &mut Client::new(context.target.clone(), role, context.registry.clone());
     let format = context.format;
     let needs_store = !matches!(
@@ -60,6 +69,8 @@ pub async fn execute(command: Command, matches: &ArgMatches, context: &Context) 
             | Command::Worker(_)
             | Command::Cluster(_)
             | Command::Solve
+            | Command::Import(_)
+            | Command::Cite(CiteArgs { job: None })
             | Command::Completions { .. }
             | Command::ManPages { .. }
     );
@@ -72,6 +83,8 @@ pub async fn execute(command: Command, matches: &ArgMatches, context: &Context) 
             | Command::Status(_)
             | Command::Workers
             | Command::Backup(_)
+            | Command::Export(_)
+            | Command::Cite(_)
             | Command::Results { .. }
             | Command::Query(_)
             | Command::Plot(_)
@@ -98,6 +111,9 @@ pub async fn execute(command: Command, matches: &ArgMatches, context: &Context) 
         Command::Prioritize(args) => jobs::prioritize(args, client).await,
         Command::Verify(args) => verify::verify(args, client, context).await,
         Command::Backup(args) => backup::backup(args, client, context).await,
+        Command::Export(args) => exchange::export(args, client, context).await,
+        Command::Import(args) => exchange::import(args, client).await,
+        Command::Cite(args) => exchange::cite(args, client).await,
         Command::Rotate(args) => rotate::rotate(args, client).await,
         Command::Delete(of) => jobs::delete(client, &of.job).await,
         Command::Results { of: TableOfJob { of, table }, output } => {

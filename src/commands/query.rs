@@ -10,7 +10,7 @@ use nimgrid_proto::v1;
 use nimgrid_shared::decode_text;
 
 use super::Context;
-use super::export::{Export, OutputArgs};
+use super::rows::{Export, OutputArgs};
 use crate::exit::{BadInput, note};
 
 /// Far above the longest query, even in UTF-16.

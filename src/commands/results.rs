@@ -3,7 +3,7 @@
 use anyhow::Result;
 use nimgrid_client::Client;
 
-use super::export::Export;
+use super::rows::Export;
 use crate::exit::note;
 use crate::output::Format;
 

@@ -10,6 +10,7 @@ use tempfile::{NamedTempFile, TempPath};
 
 use crate::exit::BadInput;
 
+/// It is buffered, and a file stays a draft until it is finished.
 pub struct Destination {
     out: BufWriter<Box<dyn Write>>,
     is_terminal: bool,
@@ -22,7 +23,7 @@ impl Destination {
         Self { out: BufWriter::with_capacity(1 << 16, Box::new(out)), is_terminal: false, draft }
     }
 
-    pub fn stdout() -> Self {
+    pub(crate) fn stdout() -> Self {
         Self { is_terminal: io::stdout().is_terminal(), ..Self::new(io::stdout(), None) }
     }
 
@@ -51,17 +52,18 @@ impl Destination {
         Ok(Self::new(file, Some((draft, path))))
     }
 
-    pub fn is_terminal(&self) -> bool {
+    pub(crate) fn is_terminal(&self) -> bool {
         self.is_terminal
     }
 
     /// A temporary file, on the output's own disk if that is known.
-    pub fn scratch_file(&self) -> io::Result<NamedTempFile> {
+    pub(crate) fn scratch_file(&self) -> io::Result<NamedTempFile> {
         let folder = self.draft.as_ref().and_then(|(_, path)| path.parent());
         let folder = folder.map_or_else(std::env::temp_dir, Path::to_owned);
         NamedTempFile::with_prefix_in(".nimgrid", folder)
     }
 
+    /// Puts the file in its place.
     pub fn finish(mut self) -> Result<()> {
         self.flush()?;
         let Some((draft, path)) = self.draft else { return Ok(()) };

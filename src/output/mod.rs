@@ -2,7 +2,6 @@
 
 mod aligned;
 mod bfile;
-mod csv;
 mod destination;
 mod fields;
 mod json;
@@ -16,7 +15,8 @@ use std::path::Path;
 
 use anyhow::Result;
 use clap::ValueEnum;
-use nimgrid_shared::{Row, Value};
+use nimgrid_shared::Row;
+use nimgrid_shared::engine::{Csv, is_number};
 
 pub use self::destination::Destination;
 pub use self::fields::{Field, print_list, print_record};
@@ -66,6 +66,16 @@ trait Sink {
     fn finish(self: Box<Self>, out: &mut dyn Write) -> Result<()>;
 }
 
+impl Sink for Csv {
+    fn row(&mut self, row: Row, out: &mut dyn Write) -> Result<()> {
+        Ok(Csv::row(self, row, out)?)
+    }
+
+    fn finish(self: Box<Self>, _: &mut dyn Write) -> Result<()> {
+        Ok(())
+    }
+}
+
 /// Writes one table.
 pub struct Printer {
     sink: Box<dyn Sink>,
@@ -80,7 +90,7 @@ impl Printer {
     pub fn to(mut out: Destination, format: Format, columns: Vec<String>) -> Result<Self> {
         let sink: Box<dyn Sink> = match format {
             Format::Table => Box::new(aligned::Aligned { columns, rows: Vec::new() }),
-            Format::Csv => Box::new(csv::Csv::begin(columns, &mut out)?),
+            Format::Csv => Box::new(Csv::begin(columns, &mut out)?),
             Format::Json => Box::new(json::Json { columns, is_empty: true }),
             Format::Bfile => Box::new(bfile::Bfile::begin(&columns)?),
             Format::Latex => Box::new(latex::Latex::new(columns)),
@@ -106,12 +116,4 @@ impl Printer {
 
 pub fn print_text(text: &str) -> io::Result<()> {
     io::stdout().write_all(text.as_bytes()).and_then(|()| io::stdout().flush())
-}
-
-/// Whether a cell is empty or a number, which may be written as text: `-5/4`, `inf`.
-fn is_number(value: &Value) -> bool {
-    let Value::Text(text) = value else { return true };
-    let is_digits = |part: &str| !part.is_empty() && part.bytes().all(|b| b.is_ascii_digit());
-    let size = text.strip_prefix('-').unwrap_or(text);
-    size == "inf" || size.split_once('/').is_some_and(|(a, b)| is_digits(a) && is_digits(b))
 }

@@ -1,4 +1,4 @@
-use nimgrid_shared::row;
+use nimgrid_shared::{Value, row};
 
 use super::*;
 

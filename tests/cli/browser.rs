@@ -123,6 +123,13 @@ impl Browser {
         self.call("Input.insertText", json!({ "text": text }));
     }
 
+    pub fn download_to(&mut self, folder: &std::path::Path) {
+        self.call(
+            "Page.setDownloadBehavior",
+            json!({ "behavior": "allow", "downloadPath": folder }),
+        );
+    }
+
     pub fn choose_file(&mut self, selector: &str, path: &std::path::Path) {
         let find = json!({ "expression": format!("document.querySelector({})", json!(selector)) });
         let field = self.call("Runtime.evaluate", find)["result"]["objectId"].take();

@@ -6,7 +6,7 @@ use std::net::{TcpListener, TcpStream};
 use nimgrid_proto::{Access, Role};
 
 use crate::browser::Browser;
-use crate::sandbox::{Process, Sandbox};
+use crate::sandbox::{Process, Sandbox, wait_for};
 
 /// Waits until a process serves the dashboard, and returns its `HOST:PORT`.
 fn address(process: &Process) -> String {
@@ -73,8 +73,22 @@ fn every_page_works_in_chromium() {
         browser.sees("#answer", shown);
     }
 
+    let saved = |file: &str| wait_for(|| std::fs::read_to_string(sandbox.path(file)).ok());
+    browser.download_to(&sandbox.path(""));
+    let sql =
+        "WITH c(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM c LIMIT 9000) SELECT n, '=1' FROM c";
+    browser.fill("#sql", sql);
+    browser.click(".download", "CSV");
+    assert_eq!(saved("query.csv"), sandbox.ok(&format!("query \"{sql}\" --format csv")));
+
     browser.click("nav a", "Jobs");
+    browser.sees("#jobs", "hunt");
+    browser.fill("#filter", "CHOMP done");
+    assert!(browser.sees("#jobs", "bar").lines().all(|line| !line.contains("periods")));
     browser.click("#jobs a", "bar");
+    browser.sees("#table", "(2,3)");
+    browser.click(".download", "CSV");
+    assert_eq!(saved("bar-openings.csv"), sandbox.ok("results bar --format csv"));
     browser.sees("#verdict", "wins with (2,3)");
     browser.until("document.querySelector('#plot img')?.naturalWidth > 0");
     browser.click(".squares .wins", "");

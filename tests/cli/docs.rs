@@ -9,7 +9,7 @@ use crate::markdown::{Page, ROOT, files};
 use crate::sandbox::{Process, Sandbox};
 
 /// What a command in an `sh` block is run with, in place of what it says.
-const STAND_INS: [(&str, &str); 12] = [
+const STAND_INS: [(&str, &str); 13] = [
     // Jobs that take minutes or more.
     ("--max-move 1..36", "--max-move 1..16"),
     ("--max-move 1..44", "--max-move 1..17"),
@@ -24,13 +24,15 @@ const STAND_INS: [(&str, &str); 12] = [
     (" --access access.json", ""),
     // Other people's programs.
     ("nauty-geng -c 4 | nauty-directg", "echo '&BP_'"),
+    ("nauty-genposetg 7 t", r"printf '&BH?\n&BW?\n'"),
     ("--coordinator-job", "--coordinator-job --print && nimgrid resume hunt"),
     ("cluster kubernetes", "cluster kubernetes --print"),
 ];
 
 /// How those commands start that build, install or deploy. `make test-cluster` runs the last kind.
-const ELSEWHERE: [&str; 10] = [
+const ELSEWHERE: [&str; 11] = [
     "make ",
+    "pip ",
     "cargo ",
     "FUZZ_CASES=",
     "scripts/",

@@ -39,6 +39,8 @@ fn each_job_file_is_valid_and_on_the_page() {
 fn the_tables_extend_the_reference_values() {
     assert_agree(&table("outcomes")[..30], &reference("outcome_records.csv"));
     assert_agree(&table("nim")[..22], &reference("nim_records.csv"));
+    let five_moves = reference("symmetric_five_move_records.csv");
+    assert_agree(&table("five-moves")[..five_moves.len()], &five_moves);
 }
 
 #[test]
@@ -66,6 +68,17 @@ fn each_record_on_the_page_is_in_its_table_and_has_its_period() {
     }
 }
 
+/// These are too long to be played here.
+#[test]
+fn each_five_move_record_on_the_page_is_in_its_table() {
+    let records = table("five-moves");
+    assert_eq!(records[60]["max_move"], "65");
+    for row in &records[60..] {
+        let cells = ["max_move", "period", "preperiod", "moves"].map(|column| &*row[column]);
+        assert!(page().contains(&format!("| {} |", cells.join(" | "))), "{cells:?}");
+    }
+}
+
 #[test]
 fn the_divisor_games_have_the_digest_and_rows_given() {
     let rows = recompute("divisors");
@@ -78,7 +91,7 @@ fn the_divisor_games_have_the_digest_and_rows_given() {
 #[test]
 #[ignore = "takes minutes: make check-long"]
 fn the_findings_of_a_few_minutes_have_the_digests_and_rows_given() {
-    for name in ["cube", "explore", "tournament", "nim"] {
+    for name in ["cube", "explore", "five-moves", "tournament", "nim"] {
         assert_agree(&recompute(name), &table(name));
     }
 }

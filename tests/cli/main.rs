@@ -11,6 +11,7 @@ mod cycle;
 mod dashboard;
 mod digests;
 mod docs;
+mod exchange;
 mod faults;
 mod findings;
 mod fuzz;

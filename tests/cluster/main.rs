@@ -14,6 +14,7 @@ mod network;
 mod sandbox;
 mod slurm;
 mod systemd;
+mod wheel;
 
 use std::io::Write;
 use std::process::Command;

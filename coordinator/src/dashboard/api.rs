@@ -7,16 +7,11 @@ use axum::extract::{Query, State};
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use nimgrid_proto::{Connection, v1};
-use nimgrid_shared::Value;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_json::json;
 use tonic::{Code, Status};
 
 use super::visit::Visits;
-
-/// The most rows of a result that a page shows, and the most letters of a cell.
-const MOST_ROWS: usize = 500;
-const MOST_LETTERS: usize = 2000;
 
 type Reply<T = serde_json::Value> = Result<Json<T>, Refusal>;
 
@@ -46,46 +41,10 @@ impl IntoResponse for Refusal {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct Wanted {
-    job: String,
-    table: String,
+    pub job: String,
+    pub table: String,
     position: String,
-}
-
-/// The first rows of a result. Cells are text, as JavaScript would round large numbers.
-#[derive(Default, Serialize)]
-pub struct Grid {
-    columns: Vec<GridColumn>,
-    rows: Vec<Vec<String>>,
-    is_cut: bool,
-    partial_jobs: Vec<String>,
-}
-
-#[derive(Serialize)]
-struct GridColumn {
-    name: String,
-    meaning: String,
-    has_numbers: bool,
-}
-
-impl Grid {
-    fn add(&mut self, columns: Vec<v1::Column>, rows: Vec<v1::Row>) {
-        let column =
-            |v1::Column { name, meaning }| GridColumn { name, meaning, has_numbers: false };
-        self.columns.extend(columns.into_iter().map(column));
-        self.is_cut = self.rows.len() + rows.len() > MOST_ROWS;
-        for row in rows.into_iter().take(MOST_ROWS - self.rows.len()) {
-            let cell = |(value, column): (v1::Value, &mut GridColumn)| {
-                let value = Value::from(value);
-                column.has_numbers |= matches!(value, Value::Integer(_) | Value::Real(_));
-                let mut text = value.to_string();
-                if let Some((end, _)) = text.char_indices().nth(MOST_LETTERS) {
-                    text.replace_range(end.., "…");
-                }
-                text
-            };
-            self.rows.push(row.values.into_iter().zip(&mut self.columns).map(cell).collect());
-        }
-    }
+    pub csv: bool,
 }
 
 pub async fn jobs_and_workers(to: Connection) -> Result<(Vec<v1::Job>, Vec<v1::Worker>), Status> {
@@ -114,38 +73,6 @@ pub async fn overview(State(visits): State<Arc<Visits>>) -> Reply {
     let (jobs, workers): (Vec<_>, Vec<_>) =
         (jobs.iter().map(job).collect(), workers.iter().map(worker).collect());
     Ok(Json(json!({ "jobs": jobs, "workers": workers })))
-}
-
-pub async fn table(State(visits): State<Arc<Visits>>, Query(wanted): Query<Wanted>) -> Reply<Grid> {
-    let request = &v1::ReadTableRequest { job: wanted.job, table: wanted.table };
-    let read = |to: Connection| async move {
-        let mut batches = to.jobs().read_table(request.clone()).await?.into_inner();
-        let mut grid = Grid::default();
-        while !grid.is_cut
-            && let Some(batch) = batches.message().await?
-        {
-            grid.partial_jobs.extend(batch.partial.then(|| request.job.clone()));
-            grid.add(batch.columns, batch.rows);
-        }
-        Ok(grid)
-    };
-    Ok(Json(visits.call(read).await?))
-}
-
-pub async fn query(State(visits): State<Arc<Visits>>, sql: String) -> Reply<Grid> {
-    let request = &v1::QueryRequest { sql, timeout_seconds: 0.0 };
-    let read = |to: Connection| async move {
-        let mut batches = to.queries().query(request.clone()).await?.into_inner();
-        let mut grid = Grid::default();
-        while !grid.is_cut
-            && let Some(batch) = batches.message().await?
-        {
-            grid.partial_jobs = batch.partial_jobs;
-            grid.add(batch.columns, batch.rows);
-        }
-        Ok(grid)
-    };
-    Ok(Json(visits.call(read).await?))
 }
 
 pub async fn plot(State(visits): State<Arc<Visits>>, Query(wanted): Query<Wanted>) -> Reply {

@@ -5,6 +5,7 @@
 
 mod api;
 mod metrics;
+mod rows;
 mod visit;
 
 use std::io;
@@ -72,10 +73,10 @@ pub fn start(
 fn router(visits: Arc<Visits>) -> Router {
     let mut router = Router::new()
         .route("/api/overview", get(api::overview))
-        .route("/api/table", get(api::table))
+        .route("/api/table", get(rows::table))
         .route("/api/plot", get(api::plot))
         .route("/api/board", get(api::board))
-        .route("/api/query", post(api::query))
+        .route("/api/query", post(rows::query))
         .route("/metrics", get(metrics::metrics))
         .route_layer(middleware::from_fn_with_state(visits.clone(), guard));
     for (path, kind, content) in ASSETS {

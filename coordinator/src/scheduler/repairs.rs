@@ -87,9 +87,7 @@ impl Scheduler {
                 tainted.push((heir, barred.clone()));
             }
         }
-        self.jobs.values_mut().for_each(|job| job.open_parts = job.record.parts.clone().into());
-        self.drop_orphaned_audits(0);
-        self.effects.jobs_changed = true;
+        self.reopen_parts();
         self.on_wish(job, Wish::Run).map(drop).map_err(SearchError::bad_input)
     }
 

@@ -43,17 +43,11 @@ impl Scheduler {
         registry: &Arc<Registry>,
     ) -> Result<(), SearchError> {
         let record = &mut saved.record;
-        let (kind, theirs) = (&record.spec.kind, record.version);
-        let rules = match registry.version(kind) {
-            None => Err(SearchError::failed(format!("this program has no kernel {kind}"))),
-            Some(ours) if ours != theirs => Err(SearchError::failed(format!(
-                "its kernel {kind} has version {theirs}, and this program has {ours}"
-            ))),
-            _ if record.finished && record.size.is_some() => {
-                Ok(guard::defer_part(registry, &record.spec))
-            }
-            _ => guard::open_part(registry, &record.spec),
-        }?;
+        guard::check_version(registry, record)?;
+        let rules = match record.finished && record.size.is_some() {
+            true => guard::defer_part(registry, &record.spec),
+            false => guard::open_part(registry, &record.spec)?,
+        };
         if record.size.is_none() {
             record.size = Some(rules.estimate().size);
             self.changed_parts.insert(record.spec.id());

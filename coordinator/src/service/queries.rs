@@ -15,6 +15,7 @@ use crate::sql::{self, Batch, Catalog, Patience, QueryError, StoredJob};
 #[tonic::async_trait]
 impl Queries for Service {
     type QueryStream = Stream<v1::QueryResponse>;
+    type ExportJobStream = Stream<v1::ExportJobResponse>;
 
     async fn query(&self, request: Request<v1::QueryRequest>) -> Reply<Self::QueryStream> {
         let v1::QueryRequest { sql, timeout_seconds } = request.into_inner();
@@ -76,6 +77,13 @@ impl Queries for Service {
         });
         found.await?.map(board).map(Response::new).ok_or(none)
     }
+
+    async fn export_job(
+        &self,
+        request: Request<v1::ExportJobRequest>,
+    ) -> Reply<Self::ExportJobStream> {
+        self.export(request.into_inner()).await.map(Response::new)
+    }
 }
 
 /// Lets searches have the CPU before this thread and those that it starts. Only on Linux does a
@@ -87,13 +95,8 @@ fn give_way() {
 }
 
 fn response(Batch { columns, rows, partial_jobs }: Batch) -> v1::QueryResponse {
-    let column = |name| v1::Column { name, meaning: String::new() };
     let row = |row: Vec<_>| v1::Row { values: row.into_iter().map(Into::into).collect() };
-    v1::QueryResponse {
-        columns: columns.into_iter().map(column).collect(),
-        rows: rows.into_iter().map(row).collect(),
-        partial_jobs,
-    }
+    v1::QueryResponse { columns, rows: rows.into_iter().map(row).collect(), partial_jobs }
 }
 
 fn board(Playboard { position, verdict, squares }: Playboard) -> v1::Board {

@@ -3,7 +3,7 @@
 use nimgrid_proto::Role;
 use nimgrid_proto::v1::{self, upkeep_server::Upkeep};
 use nimgrid_shared::SearchError;
-use tonic::{Request, Response, Status};
+use tonic::{Request, Response, Status, Streaming};
 use tracing::info;
 
 use super::{Reply, Service, Stream};
@@ -51,6 +51,13 @@ impl Upkeep for Service {
                 send(v1::FilePiece { path: path.into(), data: data.into() })
             })
         })))
+    }
+
+    async fn import_job(
+        &self,
+        request: Request<Streaming<v1::ImportJobRequest>>,
+    ) -> Reply<v1::ImportJobResponse> {
+        self.import(request.into_inner()).await.map(Response::new)
     }
 
     async fn rotate_credential(

@@ -122,6 +122,11 @@ impl Catalog {
         columns.map(|column| column.name.to_ascii_lowercase()).collect()
     }
 
+    pub(super) fn column(&self, table: &str, name: &str) -> Option<&Column> {
+        let table = self.tables.iter().find(|known| known.name == table)?;
+        table.columns.iter().find(|column| column.name == name)
+    }
+
     pub(super) fn has_column(&self, name: &str) -> bool {
         self.tables
             .iter()

@@ -94,7 +94,7 @@ fn answer(
     });
     let (mut columns, mut rows) = (Vec::new(), Vec::new());
     run(sql, Catalog::new(tables), Patience::new(None, || false), |batch| {
-        columns.extend(batch.columns);
+        columns.extend(batch.columns.into_iter().map(|column| column.name));
         rows.extend(batch.rows);
         true
     })?;

@@ -1,6 +1,7 @@
 //! The functions that queries have beyond SQLite's own.
 
 use nimgrid_shared::Value;
+use nimgrid_shared::engine::{inside_brackets, split_items};
 use rusqlite::functions::{Context, FunctionFlags};
 use rusqlite::types::{Value as Cell, ValueRef};
 use rusqlite::{Connection, Error, Result};
@@ -108,32 +109,9 @@ fn real(call: &Context<'_>, index: usize) -> Option<f64> {
     call.get(index).ok()
 }
 
-/// The items of `{2,5,7}`, `5,3,1`, `(4,9) (5,6)` or `a "b c"`: what commas and spaces separate
-/// outside brackets and quotes.
+/// The items of `{2,5,7}`, `5,3,1`, `(4,9) (5,6)` or `a "b c"`. A lone `(4,9)` is one item.
 fn items(list: &str) -> impl Iterator<Item = &str> {
-    let list = list
-        .strip_prefix('{')
-        .and_then(|list| list.strip_suffix('}'))
-        .filter(is_balanced)
-        .unwrap_or(list);
-    let (mut depth, mut is_quoted, mut is_escaped) = (0, false, false);
-    let is_separator = move |letter: char| {
-        match letter {
-            _ if std::mem::take(&mut is_escaped) => {}
-            '\\' => is_escaped = is_quoted,
-            '"' => is_quoted = !is_quoted,
-            '(' | '{' | '[' if !is_quoted => depth += 1,
-            ')' | '}' | ']' if !is_quoted => depth -= 1,
-            _ => {}
-        }
-        depth <= 0 && !is_quoted && matches!(letter, ',' | ' ')
-    };
-    list.split(is_separator).filter(|item| !item.is_empty())
-}
-
-/// Tells the inside of `{1,2}` from that of `{1} {2}`.
-fn is_balanced(inside: &&str) -> bool {
-    inside.find('}').is_none_or(|close| inside[..close].contains('{'))
+    split_items(inside_brackets(list).filter(|_| list.starts_with('{')).unwrap_or(list))
 }
 
 /// Brackets, quotes and the spaces after commas do not matter.

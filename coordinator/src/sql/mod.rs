@@ -28,6 +28,7 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use nimgrid_proto::v1;
 use nimgrid_shared::engine::Repeats;
 use nimgrid_shared::{Row, Value};
 use rusqlite::{Connection, Statement};
@@ -48,7 +49,7 @@ const SQL_BYTES: usize = 256_000;
 #[derive(Debug, Default)]
 pub struct Batch {
     /// In the first batch only.
-    pub columns: Vec<String>,
+    pub columns: Vec<v1::Column>,
     pub rows: Vec<Row>,
     /// The unfinished jobs read so far.
     pub partial_jobs: Vec<String>,
@@ -114,7 +115,7 @@ fn select(
         let remedy = "the query has a placeholder; write its value in its place";
         return Err(session.fail(QueryError::Mistake(remedy.into())));
     }
-    let (mut columns, mut repeats) = (distinct_names(&typed), Repeats::default());
+    let (mut columns, mut repeats) = (columns_of(&typed, &session.catalog), Repeats::default());
     let mut deliver = |rows: Vec<Row>, repeats: &mut Repeats| {
         let rows =
             repeats.drop_from(rows).ok_or_else(|| session.fail(inexact("add an ORDER BY")))?;
@@ -170,6 +171,22 @@ fn attempt(
         }
     }
     deliver(batch)
+}
+
+/// A column that comes straight from a table has the notation that it has there.
+fn columns_of(statement: &Statement, catalog: &Catalog) -> Vec<v1::Column> {
+    let columns = distinct_names(statement).into_iter().zip(statement.columns_with_metadata());
+    let columns = columns.map(|(name, found)| {
+        let source = found
+            .table_name()
+            .zip(found.origin_name())
+            .and_then(|(table, column)| catalog.column(table, column));
+        let notation = source.map_or(v1::Notation::Computed.into(), |source| {
+            v1::Column::from(source.clone()).notation
+        });
+        v1::Column { name, meaning: String::new(), notation }
+    });
+    columns.collect()
 }
 
 /// A join may name two columns alike, and then JSON would lose one.

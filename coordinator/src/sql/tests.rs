@@ -18,6 +18,10 @@ pub fn share(job: &str, table: Table, rows: Vec<Row>) -> Share {
     }
 }
 
+fn names(batch: &Batch) -> Vec<&str> {
+    batch.columns.iter().map(|column| &*column.name).collect()
+}
+
 pub fn table(columns: &[&str]) -> Table {
     Table::new("", &columns.iter().map(|&name| (name, "")).collect::<Vec<_>>())
 }
@@ -100,14 +104,14 @@ fn refuses(sql: &str, words: &str) {
 fn jobs_share_a_table_and_unfinished_ones_are_marked() {
     let (all, _) =
         check("SELECT * FROM toy_sets", "done|{2,10}|1|||0 done|{2,9}|2|||0 busy|{1,12}||7|8|1");
-    assert_eq!(all.columns, ["job", "moves", "s", "JOB_", "partial_", "partial"]);
+    assert_eq!(names(&all), ["job", "moves", "s", "JOB_", "partial_", "partial"]);
     assert_eq!(all.partial_jobs, ["busy"]);
     let (done, _) = check("SELECT count(*) FROM toy_sets WHERE job = 'done'", "2");
     assert!(done.partial_jobs.is_empty());
     check("SELECT count(*) FROM toy_sets WHERE job = 'DONE' COLLATE NOCASE", "2");
     let (joined, _) =
         check("SELECT a.s, b.s FROM toy_sets a JOIN toy_sets b ON b.s = a.s + 1", "1|2");
-    assert_eq!(joined.columns, ["s", "s_2"]);
+    assert_eq!(names(&joined), ["s", "s_2"]);
 }
 
 #[test]

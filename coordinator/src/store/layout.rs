@@ -9,7 +9,9 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::{StoreError, keys};
-use crate::records::{CommitRecord, Litter, PartRecord, SavedPart, ShareRecord, Snapshot, Write};
+use crate::records::{
+    CommitRecord, JobRecord, Litter, Origin, PartRecord, SavedPart, ShareRecord, Snapshot, Write,
+};
 
 const READ_TOGETHER: usize = 8;
 
@@ -27,7 +29,12 @@ pub trait Batch {
     fn add(&mut self, write: &Write) -> Result<(), StoreError> {
         match write {
             Write::Job(record) => self.put_record(keys::job(&record.name), record)?,
-            Write::DeleteJob(name) => self.delete(keys::job(name)),
+            Write::DeleteJob(name) => {
+                self.delete(keys::job(name));
+                self.delete(keys::job_origin(name));
+            }
+            Write::JobOrigin(name, origin) => self.put_record(keys::job_origin(name), origin)?,
+            Write::Origin(part, origin) => self.put_record(keys::origin(*part), origin)?,
             Write::Part(part, record) => self.put_record(keys::part(*part), record)?,
             Write::Stage { part, number, stage } => {
                 self.put_record(keys::stage(*part, *number), stage)?;
@@ -96,6 +103,31 @@ pub trait Records {
         self.entries(prefix).map(|entry| Ok(postcard::from_bytes(&entry?.1)?))
     }
 
+    fn record<T: DeserializeOwned>(&self, key: Vec<u8>) -> Result<Option<T>, StoreError> {
+        Ok(self.get(&key)?.map(|bytes| postcard::from_bytes(&bytes)).transpose()?)
+    }
+
+    fn job(&self, name: &str) -> Result<Option<JobRecord>, StoreError> {
+        self.record(keys::job(name))
+    }
+
+    fn part(&self, part: Id) -> Result<Option<SavedPart>, StoreError> {
+        self.get(&keys::part(part))?.map(|record| self.saved_part(&record)).transpose()
+    }
+
+    fn origin_of_job(&self, name: &str) -> Result<Option<Origin>, StoreError> {
+        self.record(keys::job_origin(name))
+    }
+
+    fn origin_of(&self, part: Id) -> Result<Option<Origin>, StoreError> {
+        self.record(keys::origin(part))
+    }
+
+    /// Whether a part came from a light export, and lacks some of its blocks.
+    fn is_light(&self, part: Id) -> Result<bool, StoreError> {
+        Ok(self.origin_of(part)?.is_some_and(|origin| origin.is_light))
+    }
+
     fn snapshot(&self) -> Result<Snapshot, StoreError> {
         let jobs = self.scan(keys::JOBS.into()).collect::<Result<_, _>>()?;
         let mut snapshot = Snapshot { jobs, ..Snapshot::default() };
@@ -148,7 +180,7 @@ pub trait Records {
     }
 
     fn address(&self, id: BlockId) -> Result<Option<Address>, StoreError> {
-        Ok(self.get(&keys::address(id))?.map(|bytes| postcard::from_bytes(&bytes)).transpose()?)
+        self.record(keys::address(id))
     }
 
     /// The packs that the addresses of a part name.
@@ -192,7 +224,10 @@ pub trait BlockReader: Records {
                     Some(_) => read.next().transpose().map_err(StoreError::from),
                     None => self.block_in_database(id),
                 };
-                block?.ok_or(SearchError::MissingBlock(id))
+                match block? {
+                    None if self.is_light(owner)? => Err(SearchError::LeftOut),
+                    block => block.ok_or(SearchError::MissingBlock(id)),
+                }
             })
         })
     }

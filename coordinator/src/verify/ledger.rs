@@ -47,7 +47,9 @@ pub fn check(
     let s = if parts == 1 { "" } else { "s" };
     let rest = if rest > 0 { format!("; {rest} more are unfinished") } else { String::new() };
     findings.close(units, format!("each unit counts exactly once, in {parts} part{s}{rest}"))?;
-    findings.close(blocks, "each block and input matches its checksums".into())?;
+    let light =
+        if blocks.skipped > 0 { ", but for those that a light export left out" } else { "" };
+    findings.close(blocks, format!("each block and input matches its checksums{light}"))?;
     findings.close(merges, "each stage's summaries give the next stage, or the answer".into())
 }
 
@@ -85,8 +87,11 @@ fn check_outputs(
 ) -> Result<u128, SearchError> {
     let mut check_output = |place: String, output: &Output| {
         findings.keep_alive()?;
-        check.checked += output.blocks.len() as u64;
-        let Err(error) = check_blocks(part.id, output, store) else { return Ok(()) };
+        let outcome = check_blocks(part.id, output, store);
+        let left_out = *outcome.as_ref().unwrap_or(&0);
+        check.checked += output.blocks.len() as u64 - left_out;
+        check.skipped += left_out;
+        let Err(error) = outcome else { return Ok(()) };
         let what = format!("{place}: {}", show_error(&unless_outage(error)?));
         findings.fault(check, part, &what, Doubt::Output(output))
     };
@@ -102,15 +107,22 @@ fn check_outputs(
     Ok(sum)
 }
 
-fn check_blocks(owner: Id, output: &Output, store: &impl BlockReader) -> Result<(), SearchError> {
-    let mut sum = 0_u128;
+/// Returns how many of them a light export left out.
+fn check_blocks(owner: Id, output: &Output, store: &impl BlockReader) -> Result<u64, SearchError> {
+    let (mut sum, mut left_out) = (0_u128, 0);
     for (block, &key) in store.blocks(owner, &output.blocks).zip(&output.blocks) {
+        if let Err(SearchError::LeftOut) = block {
+            left_out += 1;
+            continue;
+        }
         let block = block?;
         block.unpack().map_err(SearchError::damaged)?;
         sum = sum.wrapping_add(block.digest(key));
     }
-    let is_intact = sum == output.blocks_digest;
-    is_intact.then_some(()).ok_or_else(|| SearchError::failed("a block is not the one published"))
+    let is_intact = left_out > 0 || sum == output.blocks_digest;
+    is_intact
+        .then_some(left_out)
+        .ok_or_else(|| SearchError::failed("a block is not the one published"))
 }
 
 fn check_merges(part: &CheckedPart, store: &impl Records) -> Result<(), SearchError> {

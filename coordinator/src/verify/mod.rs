@@ -12,13 +12,12 @@ mod session;
 
 use nimgrid_proto::v1::{self, verify_job_response::Kind};
 use nimgrid_shared::{Registry, SearchError};
-use tokio::runtime;
 
 use self::findings::Findings;
 use self::sample::Auditor;
 use crate::driver::Handle;
 use crate::records::Wish;
-use crate::scheduler::{Scheduler, Scope};
+use crate::scheduler::Scope;
 use crate::security::random;
 use crate::store::{Store, pack_error};
 
@@ -57,23 +56,16 @@ fn take_back(
     // The job stands still while the repair is planned.
     let wish = |wish: Wish| {
         let job = job.to_owned();
-        let scope = ask(scheduler, move |s| s.on_wish(&job, wish).and_then(|_| s.scope_of(&job)));
+        let scope =
+            scheduler.wait_for(move |s| s.on_wish(&job, wish).and_then(|_| s.scope_of(&job)));
         scope?.map_err(SearchError::bad_input)
     };
     let repaired =
         repair::plan(&wish(Wish::Pause)?, store, findings).and_then(|(repairs, units)| {
             let (job, edition) = (job.to_owned(), random().map_err(SearchError::failed)?);
-            ask(scheduler, move |s| s.on_repair(&job, repairs, edition))?.map(|()| units)
+            scheduler.wait_for(move |s| s.on_repair(&job, repairs, edition))?.map(|()| units)
         });
     repaired.inspect_err(|_| _ = wish(Wish::Run))
-}
-
-fn ask<T: Send + 'static>(
-    scheduler: &Handle,
-    question: impl FnOnce(&mut Scheduler) -> T + Send + 'static,
-) -> Result<T, SearchError> {
-    let answer = scheduler.ask(|scheduler, _| question(scheduler));
-    runtime::Handle::current().block_on(answer).map_err(SearchError::failed)
 }
 
 /// Ends the verification at a block store that fails as a whole. That says nothing of the results, and

@@ -26,6 +26,8 @@ pub fn plan(
         let rewind = match doubts {
             Some(doubts) if doubts.is_whole || doubts.is_unlocated && doomed.is_empty() => None,
             _ if doomed.is_empty() => continue,
+            // It lacks the blocks of the stages that would be kept.
+            _ if store.is_light(part.id)? => None,
             _ => Some(rewind(part, &shares, &mut doomed, store)?),
         };
         let last_kept = rewind.as_ref().map(|(record, ..)| record.stage);

@@ -61,6 +61,7 @@ pub fn replay<'a>(
                 faults.extend(replay.faults().iter().map(|fault| (part, fault.clone())));
                 deferred.extend(replay.deferred().iter().map(|long| (part, long.clone())));
             }
+            Err(SearchError::LeftOut) => tally.add("light parts", 0, 1),
             // A damaged block has been reported, and a repair will redo only what it must.
             Err(_) if findings.is_doubted(part.id) => {}
             Err(error) => {

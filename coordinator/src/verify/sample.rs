@@ -10,7 +10,7 @@ use super::session::{Session, WINDOW};
 use crate::driver::Handle;
 use crate::records::{CommitRecord, KeptSummary};
 use crate::scheduler::{Audit, CheckedPart, Recomputed, Scope, Verdict};
-use crate::store::{Records, Store};
+use crate::store::{Records, Store, StoreError};
 
 /// A commit's part, stage and first unit.
 type Key = (Id, u64, u64);
@@ -77,6 +77,16 @@ impl<'a> Auditor<'a> {
         self.wait_until(0, findings)?;
 
         let mut detail = format!("of {total} leases, solved again without the memo");
+        for part in scope.parts.iter().filter(|part| self.store.is_light(part.id).unwrap_or(false))
+        {
+            self.check.skipped += (self.store.commits(part.id).count()
+                - repeatable_commits(self.store, part.id).count())
+                as u64;
+        }
+        if self.check.skipped > 0 {
+            detail +=
+                &format!("; {} more need blocks that a light export left out", self.check.skipped);
+        }
         if self.by_authors > 0 {
             detail += &format!("; {} by the same worker, as there was no other", self.by_authors);
         }
@@ -95,7 +105,7 @@ impl<'a> Auditor<'a> {
         }
         let (store, workers) = (self.store, workers_by_share(self.store, part.id));
         let mut stage = None;
-        for commit in store.commits(part.id) {
+        for commit in repeatable_commits(store, part.id) {
             let commit = commit?;
             if !is_wanted(self, &(part.id, commit.stage, commit.units.start)) {
                 continue;
@@ -164,6 +174,17 @@ impl<'a> Auditor<'a> {
     }
 }
 
+/// The commits that can be solved again. In a light part, only the first stage has all that it reads.
+fn repeatable_commits(
+    store: &Store,
+    part: Id,
+) -> impl Iterator<Item = Result<CommitRecord, StoreError>> {
+    let is_light = store.is_light(part).unwrap_or(false);
+    store
+        .commits(part)
+        .take_while(move |commit| !commit.as_ref().is_ok_and(|commit| is_light && commit.stage > 0))
+}
+
 fn workers_by_share(store: &Store, part: Id) -> BTreeMap<u64, String> {
     store.shares(part).map_while(Result::ok).map(|share| (share.number, share.worker)).collect()
 }
@@ -173,7 +194,7 @@ fn choose(scope: &Scope, store: &Store, size: u64, seed: u64) -> (BTreeSet<Key>,
     let (mut least, mut of_workers, mut total) = (BinaryHeap::new(), BTreeMap::new(), 0);
     for part in &scope.parts {
         let workers = workers_by_share(store, part.id);
-        for commit in store.commits(part.id).map_while(Result::ok) {
+        for commit in repeatable_commits(store, part.id).map_while(Result::ok) {
             total += 1;
             let key = (part.id, commit.stage, commit.units.start);
             let name = [&key.0.as_bytes()[..], &key.1.to_le_bytes(), &key.2.to_le_bytes()].concat();

@@ -35,10 +35,11 @@ impl<'a> Rationed<'a> {
         self.unless_spent(self.allow().and_then(|()| read(self)))
     }
 
-    /// What was read, unless the ration ran out meanwhile.
+    /// What was read, unless the ration ran out meanwhile, or the store lacks those blocks.
     pub fn unless_spent<T>(&self, read: Result<T>) -> Result<Option<T>> {
         match read {
             Err(SearchError::Stopped) if self.allow().is_err() => Ok(None),
+            Err(SearchError::LeftOut) => Ok(None),
             read => read.map(Some),
         }
     }

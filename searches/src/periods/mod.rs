@@ -9,7 +9,9 @@ mod rules;
 mod tests;
 
 use nimgrid_shared::figure::Figure;
-use nimgrid_shared::{Forecast, Inputs, Part, PartSpec, Registry, Results, RowSink, Search, Table};
+use nimgrid_shared::{
+    Forecast, Inputs, Notation, Part, PartSpec, Registry, Results, RowSink, Search, Table,
+};
 use serde::{Deserialize, Serialize};
 
 use self::input::{DEFAULT_TOP, Options};
@@ -280,11 +282,12 @@ impl Search for Periods {
     }
 
     fn tables(&self) -> Vec<Table> {
-        match (&self.list, self.explore) {
+        let tables = match (&self.list, self.explore) {
             (Some(list), _) => tables::of_list(&list.parameters, self.along()),
             (None, Some(_)) => tables::of_explorations(),
             (None, None) => tables::of_spaces(),
-        }
+        };
+        tables.into_iter().map(|table| table.with_notation(Notation::Tuple, &["moves"])).collect()
     }
 
     fn rows(&self, table: &str, results: &dyn Results, sink: &mut RowSink) -> Result<()> {

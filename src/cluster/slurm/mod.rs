@@ -36,7 +36,7 @@ const DEATHS_FILE: &str = "unfinished-starts";
 const SECOND_LOOK: Duration = Duration::from_secs(5);
 
 pub async fn launch(options: &Options, client: &mut Client, context: &Context) -> Result<()> {
-    let site = Site::of(&context.target, options)?;
+    let site = Site::of(context, options)?;
     let (worker, coordinator) = (site.worker(options), site.coordinator(options));
     if options.print {
         let first =

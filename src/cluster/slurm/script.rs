@@ -3,7 +3,7 @@
 use std::fmt::{self, Display};
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Context as _, Result};
 use humantime::format_duration;
 use nimgrid_client::Target;
 use nimgrid_proto::Role;
@@ -11,6 +11,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::Options;
 use crate::cluster::{mebibytes, one_line};
+use crate::commands::Context;
 use crate::exit::BadInput;
 
 /// How long before its time limit a job is told to hand its work back.
@@ -38,7 +39,7 @@ pub struct Script {
 }
 
 impl Site {
-    pub fn of(target: &Target, options: &Options) -> Result<Self> {
+    pub fn of(Context { target, program, .. }: &Context, options: &Options) -> Result<Self> {
         let whole = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path));
         let (flag, path, home, fallback) = match target {
             Target::Store(store) => ("--store", whole(store)?, whole(store)?, None),
@@ -50,7 +51,7 @@ impl Site {
         let for_workers = Role::Worker.path_in(&home);
         let worker_access = fallback.filter(|_| !for_workers.exists()).unwrap_or(for_workers);
         Ok(Self {
-            program: text_of(&std::env::current_exe()?)?,
+            program: text_of(program.as_ref().context("cannot find where this program is")?)?,
             target: format!("{flag}={}", text_of(&path)?),
             worker_access: text_of(&worker_access)?,
             blocks: options.blocks.place()?.map(|place| place.to_string()),

@@ -2,7 +2,7 @@
 
 export class Refused extends Error {}
 
-/** Fetches JSON with the credential. A `body` makes it a POST. */
+/** Fetches JSON with the credential, or with the parameter `csv` a file. A `body` makes it a POST. */
 export async function api(path, parameters = {}, { body, signal } = {}) {
   const response = await fetch(`api/${path}?${new URLSearchParams(parameters)}`, {
     method: body === undefined ? "GET" : "POST",
@@ -10,7 +10,7 @@ export async function api(path, parameters = {}, { body, signal } = {}) {
     body,
     signal,
   });
-  if (response.ok) return response.json();
+  if (response.ok) return parameters.csv ? response.blob() : response.json();
   throw new (response.status === 401 ? Refused : Error)(await response.text());
 }
 
@@ -79,6 +79,25 @@ export function result({ columns, rows, is_cut, partial_jobs }) {
     table(columns, rows),
     h("p.faint", is_cut ? `The first ${count}; nimgrid query exports them all.` : count),
   );
+}
+
+/** A button that saves all of a result. `wanted()` gives the file's name, and then the arguments of `api`. */
+export function downloadButton(wanted, troublePlace) {
+  async function onclick() {
+    const [name, path, parameters, body] = wanted();
+    button.disabled = true;
+    troublePlace.replaceChildren();
+    try {
+      const href = URL.createObjectURL(await api(path, { ...parameters, csv: true }, { body }));
+      h("a", { href, download: name }).click();
+      URL.revokeObjectURL(href);
+    } catch (error) {
+      showError(troublePlace, error);
+    }
+    button.disabled = false;
+  }
+  const button = h("button.download", { type: "button", onclick }, "Download CSV");
+  return button;
 }
 
 export const state = (job) => h(`span.state.${job.state}`, job.state);

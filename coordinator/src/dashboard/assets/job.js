@@ -1,7 +1,7 @@
 // One job: where it stands, its plot, its board and its tables.
 
 import { boardCard } from "./board.js";
-import { h, latest, link, patch, progress, rate, result, showError, state, time } from "./common.js";
+import { downloadButton, h, latest, link, patch, progress, rate, result, showError, state, time } from "./common.js";
 
 function summary(job) {
   const facts = [
@@ -44,9 +44,11 @@ function plotCard(signal) {
 
 function tableCard(signal) {
   const [ask, tabs, body, toSql] = [latest(signal), h("div.tabs"), h("div", { id: "table" }), h("a", "Open in SQL")];
-  let chosen;
+  let chosen, jobName;
+  const trouble = h("div");
+  const download = downloadButton(() => [`${jobName}-${chosen}.csv`, "table", { job: jobName, table: chosen }], trouble);
   function load(job, table = chosen ?? job.tables[0]) {
-    chosen = table;
+    [chosen, jobName] = [table, job.name];
     const tab = (name) => h("button", { "aria-pressed": `${name === table}`, onclick: () => load(job, name) }, name);
     tabs.replaceChildren(...job.tables.map(tab));
     toSql.href = link({ sql: `SELECT * FROM ${job.search}_${table} WHERE job = '${job.name.replaceAll("'", "''")}'` });
@@ -55,7 +57,7 @@ function tableCard(signal) {
       (error) => showError(body, error),
     );
   }
-  return { element: h("section.card", h("div.bar", h("h2", "Tables"), tabs, toSql), body), load };
+  return { element: h("section.card", h("div.bar", h("h2", "Tables"), tabs, download, toSql), trouble, body), load };
 }
 
 export function jobPage(place, signal) {

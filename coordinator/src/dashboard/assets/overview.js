@@ -7,8 +7,13 @@ const WINDOW = 15;
 
 const columns = (names, firstNumber) => names.map((name, index) => ({ name, has_numbers: index >= firstNumber }));
 
-function jobTable(jobs) {
+/** It shows the jobs that have each word of `filter` in their name, search, flags or state. */
+function jobTable(jobs, filter) {
   if (!jobs.length) return h("p.faint", "No jobs yet. Start one with nimgrid run or nimgrid submit.");
+  const words = filter.toLowerCase().split(/\s+/);
+  const text = (job) => `${job.name} ${job.search} ${job.description} ${job.state}`.toLowerCase();
+  const shown = jobs.filter((job) => words.every((word) => text(job).includes(word)));
+  if (!shown.length) return h("p.faint", "No job matches the filter.");
   const row = (job) => [
     [h("a.name", { href: link({ job: job.name }) }, job.name), h("small", `${job.search} ${job.description}`)],
     [state(job), job.note && h("small", job.note)],
@@ -19,7 +24,7 @@ function jobTable(jobs) {
     time(job.cpu_seconds),
   ];
   const names = ["Job", "State", "Progress", "Best so far", "Rate", "Time left", "CPU time"];
-  return table(columns(names, 4), jobs.toReversed().map(row));
+  return table(columns(names, 4), shown.toReversed().map(row));
 }
 
 /** Gives each worker a key, although names may repeat. */
@@ -55,14 +60,19 @@ function workerTable(samples) {
 
 export function overviewPage() {
   const [jobs, workers] = [h("div", { id: "jobs" }), h("div", { id: "workers" })];
-  let samples = [];
+  let [samples, known] = [[], []];
+  const showJobs = () => patch(jobs, [jobTable(known, filter.value)]);
+  const label = "Filter by name, flags or state";
+  const filter = h("input", { id: "filter", type: "search", placeholder: label, "aria-label": label, oninput: showJobs });
+  const bar = h("div.bar", h("h2", "Jobs"), filter);
   return {
-    element: h("div", h("section.card", h("h2", "Jobs"), jobs), h("section.card", h("h2", "Workers"), workers)),
+    element: h("div", h("section.card", bar, jobs), h("section.card", h("h2", "Workers"), workers)),
     update(overview) {
       const seconds = performance.now() / 1000;
       samples = samples.filter((sample) => sample.seconds > seconds - WINDOW);
       samples.push({ seconds, workers: keyed(overview.workers) });
-      patch(jobs, [jobTable(overview.jobs)]);
+      known = overview.jobs;
+      showJobs();
       patch(workers, [workerTable(samples)]);
     },
   };

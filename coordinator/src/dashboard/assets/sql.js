@@ -1,6 +1,6 @@
 // The SQL box, and the tables that it can read.
 
-import { h, latest, link, result, showError } from "./common.js";
+import { downloadButton, h, latest, link, result, showError } from "./common.js";
 
 const FIRST_QUERY = "SELECT job, search, description, state, cpu_seconds FROM jobs";
 const SCHEMA = "SELECT table_name, column_name, meaning FROM columns";
@@ -38,11 +38,13 @@ export function sqlPage(place, signal) {
     );
   }
 
-  const hint = h("span.faint", "Ctrl+Enter runs. Beside SQLite's functions: has(moves, k), size(moves), row_length(position, i).");
-  const controls = h("div.bar", h("button.primary", { id: "run", onclick: run }, "Run"), hint);
+  const hint = h("span.faint", "Ctrl+Enter runs. Beside SQLite's functions: has, item, size, gcd and row_length.");
+  const trouble = h("div");
+  const download = downloadButton(() => ["query.csv", "query", {}, box.value], trouble);
+  const controls = h("div.bar", h("button.primary", { id: "run", onclick: run }, "Run"), download, hint);
   run();
   return {
-    element: h("div.split", h("section.card", h("h2", "SQL"), box, controls, answer), schemaCard(signal)),
+    element: h("div.split", h("section.card", h("h2", "SQL"), box, controls, trouble, answer), schemaCard(signal)),
     update() {},
   };
 }

@@ -4,7 +4,7 @@
 //! on for ever with `p - q` eventually periodic in `q` (Byrnes's periodicity theorem). An end is
 //! proved by the position that shows it. A period is only observed: it may break beyond the box.
 
-use nimgrid_shared::{Results, Row, RowSink, Table, Value, row};
+use nimgrid_shared::{Notation, Results, Row, RowSink, Table, Value, row};
 
 use crate::chomp::kernel::thin::Pair;
 use crate::chomp::parts::Thin;
@@ -24,7 +24,7 @@ pub fn table() -> Table {
         ("to_q", "the last q at which it was observed; if finite, that of the last P-position"),
         ("differences", "one period of p - q, starting at from_q"),
     ];
-    Table::new("patterns", &columns)
+    Table::new("patterns", &columns).with_notation(Notation::List, &["differences"])
 }
 
 pub fn rows(thin: &Thin, results: &dyn Results, sink: &mut RowSink) -> Result<()> {

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use nimgrid_shared::{Explanation, Game, Results, Row, SearchError, Table, row};
+use nimgrid_shared::{Explanation, Game, Notation, Results, Row, SearchError, Table, row};
 
 use super::verdicts::{Verdicts, box_of};
 use crate::chomp::rules::{Move, Position};
@@ -72,7 +72,11 @@ impl Game for Solve {
             ("after_move", "the move given to --reply, if it led here"),
             ("source", "store or computed"),
         ];
-        Ok(Explanation { text, table: Table::new("position", &columns), rows })
+        let table = Table::new("position", &columns)
+            .with_notation(Notation::Tuple, &["position"])
+            .with_notation(Notation::Item, &["after_move"])
+            .with_notation(Notation::List, &["moves"]);
+        Ok(Explanation { text, table, rows })
     }
 }
 

@@ -1,6 +1,6 @@
 //! The tables of a solved board, turned back to the orientation that was asked for.
 
-use nimgrid_shared::{ColumnKind, Local, RowSink, SearchError, Table, row};
+use nimgrid_shared::{ColumnKind, Local, Notation, RowSink, SearchError, Table, row};
 
 use super::{Solved, patterns};
 use crate::chomp::kernel::Board;
@@ -26,10 +26,11 @@ pub fn of(board: Board) -> Vec<Table> {
         ("grundy", "its Sprague-Grundy value"),
     ];
     let mut tables = vec![
-        Table::new("openings", &openings),
+        Table::new("openings", &openings).with_notation(Notation::List, &["moves"]),
         Table::new("summary", &summary),
         Table::new("positions", &positions)
             .with_kind(ColumnKind::Name, &["position"])
+            .with_notation(Notation::Tuple, &["position"])
             .with_keys(&["position"]),
     ];
     tables.extend(has_patterns(board).then(patterns::table));

@@ -221,6 +221,10 @@ fn digraph6_holds_a_graph_to_a_line() {
 fn mistakes_name_their_line() {
     let nested = format!("digraph {}", "{".repeat(10_000));
     for (text, expected) in [
+        (
+            r#"{"directed": true, "nodes": [], "links": [{"source": 1, "target": 1},]}"#,
+            "1: this is not valid JSON: ",
+        ),
         ("", "0: there is no graph"),
         ("a b 1\nb a", "2: the edge from 'b' to 'a' has no weight"),
         ("a b\nb a", "1: the edges have no weights"),

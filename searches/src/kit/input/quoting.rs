@@ -2,6 +2,8 @@
 //!
 //! Double quotes and brackets keep a name together. Within quotes, a quote is `""` or `\"`.
 
+pub use nimgrid_shared::engine::unquoted;
+
 pub const BRACKETS: [(char, char); 3] = [('{', '}'), ('(', ')'), ('[', ']')];
 
 /// Sorts runs of digits as numbers, so that `x9` comes before `x10`.
@@ -63,19 +65,6 @@ fn split<'a>(
     }
     words.push(text[start..].trim());
     words
-}
-
-/// The name that a word spells.
-pub fn unquoted(word: &str) -> String {
-    let Some(inside) = word.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) else {
-        return word.to_owned();
-    };
-    let (mut name, mut characters) = (String::new(), inside.chars().peekable());
-    while let Some(character) = characters.next() {
-        let escapes = |&next: &char| matches!((character, next), ('\\', '\\') | ('\\' | '"', '"'));
-        name.push(characters.next_if(escapes).unwrap_or(character));
-    }
-    name
 }
 
 fn separates_names(character: char) -> bool {

@@ -91,9 +91,24 @@ fn shifts<V: Lanes, const N: usize>(
     vectors
 }
 
-/// Adds to `barred` each shift of `words`.
+/// Adds to `barred` each shift of `words`. Five moves have at most four of a kind, and those need no loop.
 #[inline(always)]
 fn bar<V: Lanes, const N: usize, const IS_UP: bool>(
+    barred: [V; N],
+    words: [V; N],
+    shifts: &[[V; N]],
+) -> [V; N] {
+    match shifts.len() {
+        1 => bar_in_turn::<V, N, IS_UP>(barred, words, &shifts[..1]),
+        2 => bar_in_turn::<V, N, IS_UP>(barred, words, &shifts[..2]),
+        3 => bar_in_turn::<V, N, IS_UP>(barred, words, &shifts[..3]),
+        4 => bar_in_turn::<V, N, IS_UP>(barred, words, &shifts[..4]),
+        _ => bar_in_turn::<V, N, IS_UP>(barred, words, shifts),
+    }
+}
+
+#[inline(always)]
+fn bar_in_turn<V: Lanes, const N: usize, const IS_UP: bool>(
     mut barred: [V; N],
     words: [V; N],
     shifts: &[[V; N]],

@@ -1,7 +1,7 @@
 //! What long periods cost. They cannot be foreseen one by one, but their sums grow steadily.
 
 /// For a symmetric set in a vector lane with AVX-512, and for a set that is played by itself.
-pub const SECONDS_PER_HEAP_IN_LANES: f64 = 6e-11;
+pub const SECONDS_PER_HEAP_IN_LANES: f64 = 4e-11;
 pub const SECONDS_PER_HEAP_ALONE: f64 = 5e-10;
 
 /// About how many heaps the symmetric sets of five moves with this largest move play in all. Their

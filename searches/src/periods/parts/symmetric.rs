@@ -80,7 +80,7 @@ impl Symmetric {
     /// higher bound can go on from before it.
     fn words_after(&self, played: u64) -> Range<u64> {
         let last = self.max_steps / WORD;
-        let more = if played < 16 * FIRST_WORDS { played.max(FIRST_WORDS) } else { played / 4 };
+        let more = if played < 16 * FIRST_WORDS { played.max(FIRST_WORDS) } else { played / 8 };
         played..if played < last { last.min(played + more.min(MOST_WORDS)) } else { last + 1 }
     }
 

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use nimgrid_shared::{ColumnKind, Keys, Row, RowSink, SearchError, Table, Value, row};
+use nimgrid_shared::{ColumnKind, Keys, Notation, Row, RowSink, SearchError, Table, Value, row};
 
 use super::Job;
 use super::reader::{Analysis, Reader, Summary, summary};
@@ -20,6 +20,14 @@ pub const GRUNDY: (&str, &str) = ("grundy", "the Sprague-Grundy value, if the ga
 pub const COUNT: (&str, &str) = ("count", "how many moves win");
 pub const MOVES: (&str, &str) = ("moves", "the winning moves, with spaces between");
 
+/// Declares the columns that hold several elements, of whichever table.
+pub fn with_elements(table: Table) -> Table {
+    table
+        .with_notation(Notation::Tuple, &["position", "a", "b"])
+        .with_notation(Notation::List, &["moves", "exponents"])
+        .with_notation(Notation::Item, &["move"])
+}
+
 pub fn of(poset: &Source, extend: bool) -> Vec<Table> {
     let mut summary = vec![
         ("elements", "elements of the poset"),
@@ -36,7 +44,7 @@ pub fn of(poset: &Source, extend: bool) -> Vec<Table> {
     if let Source::Family(_) = poset {
         let columns = [&[("instance", "the poset's digraph6 code")], &summary[..], &[status]];
         let summary = Table::new("summary", &columns.concat());
-        return vec![summary.with_kind(ColumnKind::Name, &["instance", "moves"])];
+        return vec![with_elements(summary.with_kind(ColumnKind::Name, &["instance", "moves"]))];
     } else if let Source::Divisors(_) = poset {
         summary.splice(..0, [n, ("exponents", "those of its primes, from the greatest down")]);
         summary.push(status);
@@ -56,7 +64,7 @@ pub fn of(poset: &Source, extend: bool) -> Vec<Table> {
         Table::new("positions", &positions).with_keys(&["n", "position"]),
     ]
     .map(|table| table.with_kind(ColumnKind::Name, &["moves", "exponents"]));
-    extension.into_iter().chain(others).collect()
+    extension.into_iter().chain(others).map(with_elements).collect()
 }
 
 pub fn rows(job: &Job, table: &str, keys: &Keys, sink: &mut RowSink) -> Result<()> {

@@ -3,7 +3,7 @@
 use nimgrid_shared::figure::{Bars, Drawing, Figure, Tone};
 use nimgrid_shared::{Replay, Results, RowSink, Table, Value, row};
 
-use super::tables::{FAVOURS, pair_row};
+use super::tables::{FAVOURS, pair_row, with_sets};
 use crate::kit::Result;
 use crate::kit::replay::{Budget, has_cycle, judge};
 use crate::tournament::kernel::Ending;
@@ -26,7 +26,7 @@ pub const COLUMNS: [(&str, &str); 7] = [
 
 pub fn table(parameters: &[String]) -> Table {
     let parameters = parameters.iter().map(|name| (&**name, "a parameter of the family"));
-    Table::new("against", &Vec::from_iter(COLUMNS.into_iter().chain(parameters)))
+    with_sets(Table::new("against", &Vec::from_iter(COLUMNS.into_iter().chain(parameters))))
 }
 
 /// Visits the pairs of some units, each with its parameters.

@@ -4,7 +4,7 @@ use std::fmt;
 
 use nimgrid_shared::{Explanation, Game, Results, Row, Table, row};
 
-use super::tables::{FAVOURS, class_name};
+use super::tables::{FAVOURS, class_name, with_sets};
 use crate::kit::{MoveSet, Result};
 use crate::tournament::input::Play;
 use crate::tournament::kernel::{PairWalk, RepeatingPart};
@@ -154,5 +154,5 @@ fn table() -> Table {
         ("dominates_from", "the least heap from which its player always wins"),
         FAVOURS,
     ];
-    Table::new("partizan", &columns)
+    with_sets(Table::new("partizan", &columns))
 }

@@ -1,6 +1,6 @@
 //! The tables of the `tournament` search, and their rows.
 
-use nimgrid_shared::{Row, RowSink, SearchError, Table, Value, row};
+use nimgrid_shared::{Notation, Row, RowSink, SearchError, Table, Value, row};
 
 use super::Finished;
 use crate::kit::{MoveSet, Result};
@@ -12,6 +12,24 @@ use crate::tournament::rules::{Class, Rules};
 const UNRESOLVED: (&str, &str) = ("unresolved", "how many pairs ran out of --max-steps");
 pub const FAVOURS: (&str, &str) =
     ("favours", "the set whose letter recurs, in a dominated or weak pair");
+
+/// Declares the columns that hold a set, of whichever table.
+pub fn with_sets(table: Table) -> Table {
+    let pairs = [
+        "left",
+        "right",
+        "winner",
+        "favours",
+        "beaten_favourite",
+        "beaten_by",
+        "drawn_favourite",
+        "drawn_with",
+    ];
+    table.with_notation(
+        Notation::Tuple,
+        &[&pairs[..], &["moves", "first", "second", "third"]].concat(),
+    )
+}
 
 pub fn all() -> Vec<Table> {
     let summary = [
@@ -68,7 +86,7 @@ pub fn all() -> Vec<Table> {
         ("drawn_favourite", "the favourite in the smallest pair that is a draw"),
         ("drawn_with", "the set that draws with that favourite"),
     ];
-    vec![
+    [
         Table::new("summary", &summary),
         Table::new("ranking", &ranking),
         Table::new("cycles", &cycles),
@@ -76,6 +94,8 @@ pub fn all() -> Vec<Table> {
         Table::new("pairs", &pairs).with_keys(&["left", "right"]),
         Table::new("predictors", &predictors),
     ]
+    .map(with_sets)
+    .into()
 }
 
 /// What the `class` column says.

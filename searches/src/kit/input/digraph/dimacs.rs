@@ -9,7 +9,11 @@ const EDGE: &str = "an edge, as `a FROM TO WEIGHT`";
 const MOST_WORDS: usize = 16;
 
 fn statements(text: &str) -> impl Iterator<Item = (usize, SmallVec<[&str; 6]>)> {
-    let words = |(number, line)| (number, str::split_whitespace(line).take(MOST_WORDS).collect());
+    // The first is far quicker.
+    let words = |(number, line)| match str::is_ascii(line) {
+        true => (number, line.split_ascii_whitespace().take(MOST_WORDS).collect()),
+        false => (number, line.split_whitespace().take(MOST_WORDS).collect()),
+    };
     let is_comment = |words: &[&str]| words[0].eq_ignore_ascii_case("c");
     lines(text).map(words).filter(move |(_, words): &(_, SmallVec<_>)| !is_comment(words))
 }

@@ -38,13 +38,16 @@ pub struct NameIndex {
     /// The vertex that each small number names, plus 1. Large files mostly have such names, and
     /// this finds one with a single cache miss.
     by_number: Vec<u32>,
+    /// The same for other short names, which `names` would find with three.
+    by_letters: FxHashMap<ShortName, u32>,
 }
 
 impl NameIndex {
     pub fn find(&self, name: &str) -> Option<u32> {
-        match small_number(name) {
-            Some(number) => self.by_number.get(number)?.checked_sub(1),
-            None => self.names.get_index_of(name).map(|vertex| vertex as u32),
+        match small_number(name).ok_or_else(|| short_name(name)) {
+            Ok(number) => self.by_number.get(number)?.checked_sub(1),
+            Err(Some(letters)) => self.by_letters.get(&letters).copied(),
+            Err(None) => self.names.get_index_of(name).map(|vertex| vertex as u32),
         }
     }
 
@@ -54,6 +57,8 @@ impl NameIndex {
         if let Some(number) = small_number(name) {
             self.by_number.resize(self.by_number.len().max(number + 1), 0);
             self.by_number[number] = self.names.len() as u32;
+        } else if let Some(letters) = short_name(name) {
+            self.by_letters.insert(letters, self.names.len() as u32 - 1);
         }
     }
 
@@ -83,6 +88,15 @@ impl NameIndex {
     pub fn into_names(self) -> Option<Names> {
         (!self.names.is_empty()).then(|| Names::Listed(self.names.into_iter().collect()))
     }
+}
+
+/// Its length, and then its bytes.
+type ShortName = [u8; 12];
+
+fn short_name(name: &str) -> Option<ShortName> {
+    let mut letters = [name.len() as u8; size_of::<ShortName>()];
+    letters.get_mut(1..name.len() + 1)?.copy_from_slice(name.as_bytes());
+    Some(letters)
 }
 
 /// The number that `name` spells in the usual way.

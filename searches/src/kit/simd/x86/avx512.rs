@@ -36,16 +36,17 @@ impl Register for Zmm {
     }
 }
 
-/// Hides where `counts` came from. Shifts already give zero for a count of the whole width, but a
-/// compiler that sees a count of leading zeros tests for that case with three more instructions.
+/// Hides where a vector came from. Shifts already give zero for a count of the whole width. But the
+/// compiler tests for that case with further instructions, if it sees that the count is one of leading
+/// zeros, or how the result is used.
 #[inline]
 #[target_feature(enable = "avx512f")]
-fn opaque(mut counts: __m512i) -> __m512i {
+fn opaque(mut vector: __m512i) -> __m512i {
     // SAFETY: the assembly is only a comment.
     unsafe {
-        asm!("/* {0} */", inout(zmm_reg) counts, options(pure, nomem, nostack, preserves_flags))
+        asm!("/* {0} */", inout(zmm_reg) vector, options(pure, nomem, nostack, preserves_flags))
     };
-    counts
+    vector
 }
 
 /// Defines a vector from the intrinsics for its width of lane.
@@ -68,8 +69,8 @@ macro_rules! vector {
             inline_always! {
                 fn splat(word: $word) -> Self { Self(intrinsics!($splat(word.cast_signed()))) }
                 fn add(self, other: Self) -> Self { Self(intrinsics!($add(self.0, other.0))) }
-                fn shl(self, counts: Self) -> Self { Self(intrinsics!($shl(self.0, counts.0))) }
-                fn shr(self, counts: Self) -> Self { Self(intrinsics!($shr(self.0, counts.0))) }
+                fn shl(self, counts: Self) -> Self { Self(intrinsics!(opaque($shl(self.0, counts.0)))) }
+                fn shr(self, counts: Self) -> Self { Self(intrinsics!(opaque($shr(self.0, counts.0)))) }
                 fn leading_zeros(self) -> Self { Self(intrinsics!(opaque($lzcnt(self.0)))) }
 
                 fn disjoint(self, other: Self) -> $mask { intrinsics!($testn(self.0, other.0)) }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use nimgrid_shared::{Row, Table, row};
+use nimgrid_shared::{Notation, Row, Table, row};
 
 use super::known::Periods;
 use crate::kit::Result;
@@ -179,6 +179,8 @@ pub fn table() -> Table {
         ("nim_values", "the nim-values of the first heaps, from 0"),
     ];
     Table::new("subtraction", &columns)
+        .with_notation(Notation::Tuple, &["moves"])
+        .with_notation(Notation::List, &["winning_moves", "nim_values"])
 }
 
 pub fn outcome(mover_wins: bool) -> &'static str {

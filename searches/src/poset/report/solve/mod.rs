@@ -135,7 +135,11 @@ impl Game for Solve {
             ("move", "the move that joins this row's position with the first row's, if one does"),
             ("source", "store or computed"),
         ];
-        Ok(Explanation { text, table: Table::new("position", &columns), rows })
+        Ok(Explanation {
+            text,
+            table: super::tables::with_elements(Table::new("position", &columns)),
+            rows,
+        })
     }
 }
 

@@ -99,7 +99,9 @@ pub fn format_of(text: &str) -> Option<Format> {
     let mut signs = below_remarks(text).chars().filter(|c| !c.is_whitespace());
     let may_be_json =
         matches!((signs.next()?, signs.next()?), ('{', '"' | '}') | ('[', '[' | '{' | ']'));
-    if may_be_json && json::is_valid(&without_remarks(text)) {
+    // A slip in node-link JSON is to be named, although Python would take it for a map.
+    let is_node_link = || text.contains("\"nodes\":") && text.contains("\"source\":");
+    if may_be_json && (json::is_valid(&without_remarks(text)) || is_node_link()) {
         Some(Format::Json)
     } else if printed::recognises(text) {
         Some(Format::Pairs)

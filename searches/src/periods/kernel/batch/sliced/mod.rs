@@ -14,7 +14,7 @@ use super::Batch;
 use crate::kit::simd::Lanes;
 
 /// A vector plays about so many heaps in the time that one set takes by itself.
-const HEAPS_PER_SET: usize = 100;
+const HEAPS_PER_SET: usize = 300;
 
 /// See [`Batch::periods`].
 #[inline(always)]
