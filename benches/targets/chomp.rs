@@ -22,5 +22,5 @@ pub fn kernels() -> Result<()> {
 }
 
 pub fn workers() -> Result<()> {
-    compare_two("19×19", "chomp --rows 19 --cols 19", 1000.0)
+    compare_two("19×19", "chomp --rows 19 --cols 19", 1.8, 1000.0)
 }

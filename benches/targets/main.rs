@@ -7,6 +7,7 @@ mod chomp;
 mod cluster;
 mod containers;
 mod cycle;
+mod domineering;
 mod engine;
 mod forecast;
 mod hunt;
@@ -42,6 +43,10 @@ const GROUPS: &[(&str, Group)] = &[
     ("cycle-mean-payoff", cycle::mean_payoff),
     ("cycle-million", cycle::million),
     ("cycle-reading", reading::graphs),
+    ("domineering-census", domineering::census),
+    ("domineering-workers", domineering::workers),
+    ("domineering-values", domineering::values),
+    ("domineering-bounds", domineering::bounds),
     ("blocks-chomp", blocks::chomp),
     ("blocks-poset", blocks::poset),
     ("blocks-containers", containers::sixteen_against_one),

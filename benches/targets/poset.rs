@@ -23,5 +23,5 @@ pub fn kernel() -> Result<()> {
 }
 
 pub fn workers() -> Result<()> {
-    compare_two("5×5×5", "poset --chains 5x5x5", 4000.0)
+    compare_two("5×5×5", "poset --chains 5x5x5", 1.8, 4000.0)
 }

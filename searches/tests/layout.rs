@@ -42,6 +42,7 @@ fn may_use(user: &[&str], used: &[&str]) -> bool {
     };
     match (user[0], used[0]) {
         (_, "kit") => true,
+        (ours, "short_games") => ours != "kit",
         // The game on two chains is Chomp.
         ("poset", "chomp") => used[1] == "parts" && layer(user) >= layer(used),
         ("poset", "Chomp") => user.len() == 1,
@@ -61,7 +62,7 @@ fn each_file_is_in_a_layer_and_uses_only_those_below() {
         }
         let is_placed = match module {
             [_] => file.ends_with("mod.rs"),
-            _ => module[0] == "kit" || LAYERS.contains(&module[1]),
+            _ => ["kit", "short_games"].contains(&module[0]) || LAYERS.contains(&module[1]),
         };
         assert!(is_placed, "{} is in no layer", file.display());
         let code = fs::read_to_string(&file).unwrap();

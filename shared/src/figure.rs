@@ -27,6 +27,8 @@ pub enum Drawing {
     Network(Network),
     /// A grid whose colours follow a number.
     HeatMap(HeatMap),
+    /// Positions, each beside its thermograph.
+    Thermographs(Vec<Thermograph>),
 }
 
 /// The part that a mark plays, which gives it its colour.
@@ -148,6 +150,17 @@ pub struct Edge {
     pub label: String,
     /// Its colour.
     pub tone: Tone,
+}
+
+/// A position on squares, with its thermograph.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Thermograph {
+    /// A few words above it.
+    pub caption: String,
+    /// Row by row from the top, whether each square is part of the position.
+    pub squares: Vec<Vec<bool>>,
+    /// Left's and Right's, as (value, temperature) from the base to the foot of the mast.
+    pub walls: [Vec<(f64, f64)>; 2],
 }
 
 /// A position of a game that is played on squares.

@@ -1,10 +1,12 @@
 //! However a job is run, it has one digest and its units can be solved again.
 
-use crate::sandbox::Sandbox;
+use rustix::process::Signal;
+
+use crate::sandbox::{Sandbox, wait_for};
 
 /// Between them, these have every kind of part. In `a | b | c`, the job is `a c`, and one of its
 /// runs builds on `a b`.
-const JOBS: [&str; 15] = [
+const JOBS: [&str; 19] = [
     "periods --max-move 26",
     "periods --max-move 14 --sequence nim --overshoot",
     "periods --max-move 83 --size 5 --symmetric | --max-steps 9000000 | --max-steps 20000000",
@@ -20,6 +22,10 @@ const JOBS: [&str; 15] = [
     "cycle --random 2100 --vertices 5..7",
     "cycle --random 30 --vertices 90..100 --game mean-payoff",
     "cycle --random 1 --vertices 100",
+    "domineering --rows 5 --cols 4",
+    "domineering --cells 9..11",
+    "domineering --strips 1..5",
+    "domineering --explore --from 3x4 --samples 60 | --rounds 2 | --rounds 4",
 ];
 
 #[test]
@@ -50,4 +56,21 @@ fn one_thread_and_two_interrupted_workers_on_another_path_agree() {
             assert!(check["checked"] != "0" && check["failed"] == "0", "{job}: {check:?}");
         }
     }
+}
+
+/// Checks that a job has the digest of `run` on two workers, of which one is killed midway.
+pub fn outlasts_a_worker(job: &str) {
+    let sandbox = Sandbox::new();
+    let _coordinator = sandbox.coordinator("--lease-time 50ms");
+    let start = |name| sandbox.spawn(&format!("worker --name {name} --memo {name} --threads 1"));
+    sandbox.ok(&format!("submit {job} --name job"));
+    let doomed = start("a");
+    wait_for(|| (sandbox.progress("job") > 0.0).then_some(()));
+    doomed.signal(Signal::STOP);
+    assert!(sandbox.progress("job") < 1.0, "{job} is too short for this test");
+    let _other = start("b");
+    wait_for(|| (sandbox.rows("workers").len() == 2).then_some(()));
+    drop(doomed);
+    sandbox.ok("watch job");
+    assert_eq!(sandbox.digest("job"), Sandbox::digest_of(job), "{job}");
 }

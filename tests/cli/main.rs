@@ -11,6 +11,7 @@ mod cycle;
 mod dashboard;
 mod digests;
 mod docs;
+mod domineering;
 mod exchange;
 mod faults;
 mod findings;

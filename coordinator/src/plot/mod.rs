@@ -12,6 +12,7 @@ mod matrix;
 mod network;
 #[cfg(test)]
 mod tests;
+mod thermographs;
 
 use nimgrid_shared::figure::{Drawing, Figure, Tone};
 
@@ -34,6 +35,7 @@ pub fn svg(figure: &Figure, is_partial: bool) -> String {
         Drawing::Matrix(matrix) => matrix::matrix(matrix),
         Drawing::HeatMap(map) => matrix::heat_map(map),
         Drawing::Network(network) => network::network(network),
+        Drawing::Thermographs(all) => thermographs::thermographs(all),
         other => unreachable!("the coordinator cannot draw {other:?}"),
     };
     let title = format!("{}{}", figure.title, if is_partial { " (partial)" } else { "" });

@@ -1,4 +1,4 @@
-use nimgrid_shared::figure::{Bars, Chart, Edge, Matrix, Network, Node, Series};
+use nimgrid_shared::figure::{Bars, Chart, Edge, Matrix, Network, Node, Series, Thermograph};
 
 use super::axis::Axis;
 use super::*;
@@ -12,7 +12,7 @@ fn edges(ends: &[(usize, usize)]) -> Vec<Edge> {
 }
 
 /// Each kind of drawing with `size` things in it, all with the same value and name.
-fn drawings(size: usize) -> [Drawing; 6] {
+fn drawings(size: usize) -> [Drawing; 7] {
     let text = || AWKWARD.to_owned();
     let chart = |is_logarithmic| {
         let series =
@@ -41,6 +41,14 @@ fn drawings(size: usize) -> [Drawing; 6] {
         }),
         network(true, (1..size).map(|node| (0, node)).collect()),
         network(false, (0..2 * size).map(|node| (node / 2, 0)).collect()),
+        Drawing::Thermographs(vec![
+            Thermograph {
+                caption: text(),
+                squares: vec![vec![true; size - size.min(1)]],
+                walls: [vec![(1.0, 0.0); size], Vec::new()],
+            };
+            size
+        ]),
     ]
 }
 

@@ -1,6 +1,6 @@
 //! What a worker's threads make once for a part, and share.
 
-use std::sync::{Mutex, OnceLock, TryLockError};
+use std::sync::{Mutex, OnceLock, PoisonError, TryLockError};
 use std::time::Duration;
 
 use super::Result;
@@ -40,5 +40,23 @@ impl<T> Cached<T> {
             std::thread::sleep(Duration::from_micros(200));
             unit.checkpoint_due()?;
         }
+    }
+}
+
+/// Values that threads use one at a time. Each is a clone of the first, and outlasts its unit.
+#[derive(Default)]
+pub struct Pool<T> {
+    /// The first, and those that are not in use.
+    values: Mutex<(T, Vec<T>)>,
+}
+
+impl<T: Clone> Pool<T> {
+    pub fn lend<R>(&self, act: impl FnOnce(&mut T) -> R) -> R {
+        let lock = || self.values.lock().unwrap_or_else(PoisonError::into_inner);
+        let spare = lock().1.pop();
+        let mut value = spare.unwrap_or_else(|| lock().0.clone());
+        let result = act(&mut value);
+        lock().1.push(value);
+        result
     }
 }

@@ -14,7 +14,7 @@ pub mod testing;
 mod verdict;
 pub mod wording;
 
-pub use self::cache::Cached;
+pub use self::cache::{Cached, Pool};
 pub use self::conversions::Result;
 pub(crate) use self::conversions::{bad_input, stored_as_text};
 pub use self::input::move_set::{MoveSet, MoveSetError};

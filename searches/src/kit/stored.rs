@@ -19,6 +19,19 @@ pub fn finished<P: Part>(spec: &PartSpec, results: &dyn Results) -> Result<Optio
     results.encoded_answer(spec.id())?.map(|answer| Ok((part, decode(&answer)?))).transpose()
 }
 
+/// Those of a job's parts that are finished, with their answers.
+pub fn all_finished<P: Part>(
+    parts: &[PartSpec],
+    results: &dyn Results,
+) -> Result<Vec<(P, P::Answer)>> {
+    parts.iter().filter_map(|spec| finished(spec, results).transpose()).collect()
+}
+
+/// The parts of a job, or why the first invalid one is so.
+pub fn checked<P: Part>(parts: impl IntoIterator<Item = P>) -> Result<Vec<PartSpec>> {
+    parts.into_iter().map(|part| part.estimate().and_then(|_| PartSpec::of(&part))).collect()
+}
+
 /// A recorded part with its state and the summary of its stage so far, if it is under way.
 #[expect(clippy::type_complexity, reason = "these are the three things that it returns")]
 pub fn under_way<P: Part>(

@@ -2,9 +2,11 @@
 
 #![allow(dead_code, reason = "each test file uses only some of these")]
 
+use std::collections::BTreeMap;
+
 use clap::{ArgMatches, Command};
 use nimgrid_searches::registry;
-use nimgrid_shared::{Explanation, Inputs, Local, Results, Search, SearchError};
+use nimgrid_shared::{Explanation, Inputs, Local, Results, Row, Search, SearchError, Table, Value};
 
 /// What clap refuses is a failure here, so that it cannot pass for a search's own refusal.
 fn flags<'a>(
@@ -36,4 +38,38 @@ pub fn explain<'a>(
 ) -> Result<Explanation, SearchError> {
     let registry = registry();
     registry.explain(game, &flags(registry.game_commands(), game, words)?, results)
+}
+
+/// A row, by the names of its columns.
+pub type Record = BTreeMap<String, String>;
+
+/// The rows of a file in `reference`.
+pub fn reference(name: &str) -> Vec<Record> {
+    let path = format!("{}/tests/reference/{name}.csv", env!("CARGO_MANIFEST_DIR"));
+    csv::Reader::from_path(path).unwrap().deserialize().map(Result::unwrap).collect()
+}
+
+fn records(table: &Table, rows: &[Row]) -> Vec<Record> {
+    let names = || table.columns.iter().map(|column| column.name.clone());
+    rows.iter().map(|row| names().zip(row.iter().map(Value::to_string)).collect()).collect()
+}
+
+/// One table of the job with these flags.
+pub fn table<S: Search>(flags: &str, name: &str) -> Vec<Record> {
+    let mut local = Local::default();
+    let search: S = job(flags.split(' '), &mut local).unwrap();
+    let table = search.tables().into_iter().find(|table| table.name == name).unwrap();
+    records(&table, &local.run(&search, name).unwrap())
+}
+
+/// The first row of `nimgrid solve`.
+pub fn solved<'a>(game: &str, words: impl IntoIterator<Item = &'a str>) -> Record {
+    let Explanation { table, rows, .. } = explain(game, words, &Local::default()).unwrap();
+    records(&table, &rows).remove(0)
+}
+
+/// Checks that a row has all the cells of another.
+#[track_caller]
+pub fn assert_has(row: &Record, expected: &Record) {
+    assert!(expected.iter().all(|(name, cell)| row[name] == *cell), "{row:?} is not {expected:?}");
 }

@@ -12,7 +12,7 @@ use crate::{Target, fuzz};
 
 const GRAPHS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../examples/graphs");
 
-const JOBS: [&str; 24] = [
+const JOBS: [&str; 28] = [
     "periods --max-move 6",
     "periods --max-move 6 --sequence nim --max-steps 20",
     "periods --family {a,b,a+b} --param a=1..2,b=70..71",
@@ -37,6 +37,10 @@ const JOBS: [&str; 24] = [
     "cycle --file GRAPHS --game mean-payoff",
     "cycle --file GRAPHS --game repetition --draw-length",
     "cycle --file GRAPHS/odd-cycle.txt --game repetition --draw-length",
+    "domineering --rows 3 --cols 3",
+    "domineering --cells 5..7",
+    "domineering --strips 3",
+    "domineering --explore --from 2x3 --rounds 2 --samples 4",
 ];
 
 /// Parts that are cut finer than any job's, so that small ones have stages and checkpoints.

@@ -73,6 +73,10 @@ fn arguments() {
         ("solve chomp 5,4 --reply @", "(1,3)"),
         ("solve poset --divisors 36 --position @", "{4,6,9}"),
         ("solve poset --chains 2x3 --moves @", "(2,3) (1,2)"),
+        ("solve game @", "{2|1||-1/2, *3} + ^2* - +-(0.5, v)"),
+        ("solve domineering @", "#..|...|.#."),
+        ("solve domineering @ --nodes 3", "3x4"),
+        ("run domineering --explore --from @", "#..|...|.#."),
     ];
     let target = |(line, sample): (&'static str, &str)| {
         Target::new(line, sample, move |bytes| accepts(line, &String::from_utf8_lossy(bytes)))
