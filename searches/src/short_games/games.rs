@@ -105,6 +105,26 @@ impl Games {
         }
     }
 
+    pub(super) fn nimber(&self, n: usize) -> Result<Game, TooLarge> {
+        let (mut smaller, mut game) = (Options::new(), Game::ZERO);
+        for _ in 0..n {
+            smaller.push(game);
+            game.form = self.intern([smaller.clone(), smaller.clone()])?;
+        }
+        Ok(game)
+    }
+
+    /// The options of a nimber are the smaller ones, of which the deepest has all the others.
+    pub(super) fn is_nimber(&self, game: Game) -> bool {
+        let [left, right] = self.forms[game.form].options();
+        let deepest = left.iter().max_by_key(|option| self.forms[option.form].depth);
+        let has_the_others = |&deepest: &Game| {
+            let others = left.iter().filter(|&&option| option != deepest);
+            others.eq(self.forms[deepest.form].options()[0]) && self.is_nimber(deepest)
+        };
+        ({ game.left_stop }) == Dyadic::ZERO && left == right && deepest.is_none_or(has_the_others)
+    }
+
     pub fn negative(&self, game: Game) -> Result<Game, TooLarge> {
         let form = &self.forms[game.form];
         let left_stop = -self.stop(game, Player::Right);
@@ -151,6 +171,16 @@ impl Games {
 
     fn add_forms(&self, forms: (FormId, FormId)) -> Result<Game, TooLarge> {
         let [g, h] = [forms.0, forms.1].map(|form| Game { left_stop: Dyadic::ZERO, form });
+        let sum = if self.is_nimber(g) && self.is_nimber(h) {
+            self.nimber(self.options(g, Player::Left).len() ^ self.options(h, Player::Left).len())?
+        } else {
+            self.of_options(self.options_of_sum(g, h)?)?
+        };
+        self.sums.insert(forms, sum);
+        Ok(sum)
+    }
+
+    fn options_of_sum(&self, g: Game, h: Game) -> Result<[Options; 2], TooLarge> {
         let mut options = [Options::new(), Options::new()];
         for (player, options) in Player::BOTH.into_iter().zip(&mut options) {
             for (played, other) in [(g, h), (h, g)] {
@@ -159,9 +189,7 @@ impl Games {
                 }
             }
         }
-        let sum = self.of_options(options)?;
-        self.sums.insert(forms, sum);
-        Ok(sum)
+        Ok(options)
     }
 
     /// The game with these options for Left and Right.

@@ -54,7 +54,7 @@ pub enum Outcome {
 /// A limit that some game is beyond.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum TooLarge {
-    #[error("the game is too large: it needs a number beyond {}", Dyadic::LARGEST)]
+    #[error("the game is too large: it needs a number or a difference beyond {}", Dyadic::LARGEST)]
     Number,
     #[error("the game is too large: it needs a fraction finer than 1/2^{}", Dyadic::PLACES)]
     Fraction,

@@ -5,11 +5,15 @@
 
 use std::cell::{Cell, RefCell};
 
+use rustc_hash::FxHashMap;
+
 use super::forms::{FormId, Forms};
 use super::{Dyadic, Game};
 
 const FEWEST_KEPT: usize = 1 << 14;
 const MOST_KEPT: usize = 1 << 20;
+/// A comparison that took so many others is not replaced. Otherwise the time could be exponential.
+const COSTLY: u64 = 256;
 /// The names of drafts start here, above those of all forms.
 const FIRST_DRAFT: FormId = 1 << 31;
 
@@ -25,12 +29,14 @@ pub struct Operand<'a> {
 }
 
 /// Whether the first form is at most the second plus the number.
-type Comparison = ((FormId, FormId, Dyadic), bool);
+type Question = (FormId, FormId, Dyadic);
+type Comparison = (Question, bool);
 
 /// One thread's latest comparisons.
 pub struct Order {
     /// Each has one place, and replaces what was there.
     kept: RefCell<Vec<Comparison>>,
+    costly: RefCell<FxHashMap<Question, bool>>,
     made: Cell<u64>,
     last_draft: Cell<FormId>,
 }
@@ -38,7 +44,12 @@ pub struct Order {
 impl Default for Order {
     fn default() -> Self {
         let kept = vec![Comparison::default(); FEWEST_KEPT].into();
-        Self { kept, made: Cell::new(0), last_draft: FIRST_DRAFT.into() }
+        Self {
+            kept,
+            costly: RefCell::default(),
+            made: Cell::new(0),
+            last_draft: FIRST_DRAFT.into(),
+        }
     }
 }
 
@@ -66,6 +77,7 @@ impl Order {
     ) -> Operand<'a> {
         let name = self.last_draft.get().checked_add(1).unwrap_or_else(|| {
             self.kept.borrow_mut().fill(Comparison::default());
+            self.costly.take();
             FIRST_DRAFT
         });
         self.last_draft.set(name);
@@ -91,10 +103,23 @@ impl Order {
         if asked == question {
             return answer;
         }
+        if let Some(&answer) = self.costly.borrow().get(&question) {
+            return answer;
+        }
+        let before = self.made.replace(self.made.get() + 1);
         let option = |of: &Operand, option: &Game| forms.operand(option.plus(of.left_stop));
-        let answer = !g.options[0].iter().any(|left| self.is_at_most(forms, h, &option(g, left)))
+        // It is quick to see that one is an option of the other, as a smaller nimber is.
+        let answer = !g.options[0].contains(&Game { left_stop: question.2, form: h.name })
+            && !h.options[1].contains(&Game { left_stop: -question.2, form: g.name })
+            && !g.options[0].iter().any(|left| self.is_at_most(forms, h, &option(g, left)))
             && !h.options[1].iter().any(|right| self.is_at_most(forms, &option(h, right), g));
-        self.made.set(self.made.get() + 1);
+        if self.made.get() - before > COSTLY {
+            let mut costly = self.costly.borrow_mut();
+            if costly.len() >= MOST_KEPT {
+                costly.clear();
+            }
+            costly.insert(question, answer);
+        }
         let mut kept = self.kept.borrow_mut();
         if 4 * kept.len() <= forms.count().min(MOST_KEPT) {
             *kept = vec![Comparison::default(); 2 * kept.len()];

@@ -50,7 +50,7 @@ impl Games {
         let shown = match &value {
             None => "is too long to print".to_owned(),
             Some(value) if value.len() <= LONGEST_SHOWN => format!("is {value}"),
-            Some(value) => format!("has {} characters; --format csv prints it", value.len()),
+            Some(value) => format!("has {} characters; --format json prints it", value.len()),
         };
         let text = format!(
             "The value {shown}.\n{verdict}: the outcome is {outcome}.\n\

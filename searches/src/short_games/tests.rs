@@ -181,8 +181,10 @@ fn notations_have_their_usual_meanings() {
         ("{3|}", "4"),
         ("{-5/2|-2}", "-9/4"),
         ("*3 + *5", "*6"),
+        ("*255 + *128", "*127"),
+        ("{0|*100} + *37", "^*64"),
         ("{0,*|0}", "^*"),
-        ("{0,*2|0}", "{0, *2|0}"),
+        ("{0,*2|0}", "*"),
         ("{0|*2}", "^*3"),
         ("^^ + *", "^2*"),
         ("⇓∗2 − ↑", "v3*2"),
@@ -197,7 +199,7 @@ fn notations_have_their_usual_meanings() {
         ("4|2||-1", "{{4|2}|-1}"),
         ("{0 || 0 | -2}", "{0|{0|-2}}"),
         ("-({2|1} + 1)", "{-2|-3}"),
-        ("^200 + ^200*", "^400*"),
+        ("^200 + ^199*", "^399*"),
     ] {
         assert_eq!(games.print(games.parse(text).expect(text)).unwrap(), printed, "{text}");
     }
@@ -226,6 +228,7 @@ fn a_bad_expression_is_refused_at_its_place() {
         ("{1|0}}", 6, "or the end"),
         ("(1|0}", 5, "or )"),
         ("* + {1, 2}", 5, "need a bar"),
+        ("1,5", 1, "commas go only"),
         ("{1 2|0}", 4, "found '2'"),
         ("{2|1|0}", 5, "equally long"),
         ("{1/3|0}", 2, "powers of two"),
@@ -240,7 +243,7 @@ fn a_bad_expression_is_refused_at_its_place() {
         ("+-(1/4294967296) + {1/4294967296|0}", 35, "finer than"),
         (&"{".repeat(1_000_000), 201, "over 200 deep"),
         (&"-".repeat(1_000_000), 202, "over 200 deep"),
-        (&"^200 + ".repeat(9), 19, "moves deep"),
+        (&"^200 + ".repeat(9), 12, "moves deep"),
     ] {
         let message = Games::default().parse(text).unwrap_err().to_string();
         assert!(

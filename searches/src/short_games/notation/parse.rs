@@ -37,6 +37,8 @@ enum Problem {
     Unclosed(char),
     #[error("these braces need a bar between Left's options and Right's, as in {{1|0}} or {{1|}}")]
     NoBar,
+    #[error("commas go only between options, as in {{1,*|0}}; a decimal is written 1.5")]
+    Several,
     #[error("two runs of bars are equally long; make the main one longer, as in {{2|1||0}}")]
     EqualBars,
     #[error("a short game has only fractions whose denominators are powers of two, such as 3/8")]
@@ -74,13 +76,7 @@ impl Games {
 
     /// `ups` times ↑, plus the nimber.
     fn ups_and_star(&self, ups: i64, nimber: i64) -> Result<Game, TooLarge> {
-        let mut smaller = Options::new();
-        let mut game = Game::ZERO;
-        for _ in 0..nimber ^ (ups & 1) {
-            smaller.push(game);
-            game = self.of_options([smaller.clone(), smaller.clone()])?;
-        }
-        let star = self.of_options([smallvec![Game::ZERO], smallvec![Game::ZERO]])?;
+        let (mut game, star) = (self.nimber((nimber ^ (ups & 1)) as usize)?, self.nimber(1)?);
         for _ in 0..ups.abs() {
             // Each step adds ↑*.
             let left =
@@ -151,6 +147,7 @@ impl Parser<'_> {
             [] => Err(self.expected("a game")),
             [game] if !is_in_braces => Ok(game),
             _ if !matches!(self.peek(), None | Some('}' | ')')) => Err(self.expected("+, - or |")),
+            _ if !is_in_braces => self.fail_at(start, Problem::Several),
             _ => self.fail_at(start.saturating_sub(1), Problem::NoBar),
         }
     }

@@ -83,15 +83,4 @@ impl Games {
             }
         })
     }
-
-    /// The options of a nimber are the smaller ones, of which the deepest has all the others.
-    fn is_nimber(&self, game: Game) -> bool {
-        let [left, right] = self.forms[game.form].options();
-        let deepest = left.iter().max_by_key(|option| self.forms[option.form].depth);
-        let has_the_others = |&deepest: &Game| {
-            let others = left.iter().filter(|&&option| option != deepest);
-            others.eq(self.forms[deepest.form].options()[0]) && self.is_nimber(deepest)
-        };
-        ({ game.left_stop }) == Dyadic::ZERO && left == right && deepest.is_none_or(has_the_others)
-    }
 }
