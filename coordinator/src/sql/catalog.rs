@@ -67,8 +67,12 @@ impl Catalog {
     ) -> Self {
         let mut groups: Vec<(String, Vec<Share>)> = Vec::new();
         for StoredJob { job, tables, search } in jobs {
-            for Table { name, columns, .. } in tables.clone() {
-                let full_name = format!("{}_{name}", job.search);
+            // A name with a hyphen needs quotes in SQL, so it is also spelt with an underscore.
+            let spellings = BTreeSet::from([job.search.clone(), job.search.replace('-', "_")]);
+            let named = spellings.iter().flat_map(|prefix| tables.iter().map(move |t| (prefix, t)));
+            for (prefix, table) in named {
+                let Table { name, columns, .. } = table.clone();
+                let full_name = format!("{prefix}_{name}");
                 let (search, results) = (search.clone(), results.clone());
                 let share = Share {
                     job: job.name.clone(),
