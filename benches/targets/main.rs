@@ -20,6 +20,7 @@ mod reading;
 mod report;
 mod scale;
 mod sharing;
+mod small_problems;
 mod tournament;
 
 type Group = fn() -> anyhow::Result<()>;
@@ -47,6 +48,12 @@ const GROUPS: &[(&str, Group)] = &[
     ("domineering-workers", domineering::workers),
     ("domineering-values", domineering::values),
     ("domineering-bounds", domineering::bounds),
+    ("small-crash", small_problems::crash),
+    ("small-cash-nim", small_problems::cash_nim),
+    ("small-dreidel", small_problems::dreidel),
+    ("small-dyadic", small_problems::dyadic),
+    ("small-go", small_problems::go),
+    ("small-subset-sums", small_problems::subset_sums),
     ("blocks-chomp", blocks::chomp),
     ("blocks-poset", blocks::poset),
     ("blocks-containers", containers::sixteen_against_one),

@@ -6,7 +6,7 @@ use crate::sandbox::{Sandbox, wait_for};
 
 /// Between them, these have every kind of part. In `a | b | c`, the job is `a c`, and one of its
 /// runs builds on `a b`.
-const JOBS: [&str; 19] = [
+const JOBS: [&str; 25] = [
     "periods --max-move 26",
     "periods --max-move 14 --sequence nim --overshoot",
     "periods --max-move 83 --size 5 --symmetric | --max-steps 9000000 | --max-steps 20000000",
@@ -26,6 +26,12 @@ const JOBS: [&str; 19] = [
     "domineering --cells 9..11",
     "domineering --strips 1..5",
     "domineering --explore --from 3x4 --samples 60 | --rounds 2 | --rounds 4",
+    "crash --towers 2 --height 1..2 --gap 3..5",
+    "cash-nim --heaps 1100,1500,2000",
+    "cash-nim --heaps 9,14,17,20",
+    "dreidel --players 3 --dollars 1..3 --until last --exact",
+    "dyadic --dimensions 2..3 --order 3..4",
+    "go --cols 3..6",
 ];
 
 #[test]

@@ -26,7 +26,7 @@ fn temperatures_sort_as_numbers_and_the_hottest_are_plotted() {
 fn mistakes_and_what_is_too_large_are_refused() {
     let sandbox = Sandbox::new();
     for (line, words) in [
-        ("solve domineering '...|..|...'", "row 2 of the grid has 2 squares"),
+        ("solve domineering '...|..|...'", "row 2 of the grid has length 2"),
         ("solve domineering '..|.o'", "row 2, column 2 of the grid: 'o'"),
         ("solve domineering 17x2", "the limit is 16x16"),
         ("solve domineering 9x9", "positions, and the limit is 6000000; --nodes N"),

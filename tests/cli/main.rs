@@ -31,6 +31,7 @@ mod s3;
 mod sandbox;
 mod security;
 mod slurm;
+mod small_problems;
 mod tournament;
 mod upgrades;
 mod verify;

@@ -135,7 +135,7 @@ fn strips_pass_their_replay_unless_they_are_changed() {
 #[test]
 fn exploring_climbs_to_the_hottest_of_a_size_and_carries_on_from_fewer_rounds() {
     let part =
-        Exploration { from: "..|..".into(), side: 5, cells: 11, seed: 1, rounds: 15, samples: 150 };
+        Exploration { from: "..|..".into(), side: 5, cells: 11, seed: 1, rounds: 40, samples: 150 };
     let (mut found, local) = solved_both_ways(&part, &[]);
     let census = Local::default().solve(&Census::new(Scope::Cells(11))).unwrap();
     assert_eq!(found.0[&11][0].0.temperature, census[&11].hottest[0].temperature);

@@ -3,8 +3,10 @@
 pub mod arithmetic;
 mod cache;
 mod conversions;
+pub mod figures;
 pub mod input;
 pub mod layered;
+pub mod planning;
 pub mod replay;
 #[allow(unsafe_code)]
 pub mod simd;

@@ -12,7 +12,7 @@ use crate::{Target, fuzz};
 
 const GRAPHS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../examples/graphs");
 
-const JOBS: [&str; 28] = [
+const JOBS: [&str; 34] = [
     "periods --max-move 6",
     "periods --max-move 6 --sequence nim --max-steps 20",
     "periods --family {a,b,a+b} --param a=1..2,b=70..71",
@@ -41,10 +41,16 @@ const JOBS: [&str; 28] = [
     "domineering --cells 5..7",
     "domineering --strips 3",
     "domineering --explore --from 2x3 --rounds 2 --samples 4",
+    "crash --height 2 --gap 2",
+    "cash-nim --heaps 3,5,6",
+    "cash-nim --heaps 1,2,3,3",
+    "dreidel --dollars 2 --exact",
+    "dyadic --dimensions 2 --order 2",
+    "go --cols 4",
 ];
 
 /// Parts that are cut finer than any job's, so that small ones have stages and checkpoints.
-const PARTS: [(&str, &str); 7] = [
+const PARTS: [(&str, &str); 9] = [
     ("chomp/thin", r#"{"board":{"rows":4,"cols":5},"block":4}"#),
     ("chomp/sieve", r#"{"board":{"rows":4,"cols":5},"piece":30}"#),
     ("chomp/sieve@2", r#"{"board":{"rows":4,"cols":5},"piece":20}"#),
@@ -58,6 +64,8 @@ const PARTS: [(&str, &str); 7] = [
         "cycle/split",
         r#"{"game":"first-cycle","graph":{"random":{"instances":1,"vertices":"100..100","degree":3,"weights":"-100..100","seed":0}}}"#,
     ),
+    ("cash-nim/region", r#"{"heaps":[5,6,7],"side":2}"#),
+    ("cash-nim/region", r#"{"heaps":[2,3,3,3],"side":2}"#),
 ];
 
 pub struct Run {

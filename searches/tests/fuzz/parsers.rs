@@ -77,6 +77,10 @@ fn arguments() {
         ("solve domineering @", "#..|...|.#."),
         ("solve domineering @ --nodes 3", "3x4"),
         ("run domineering --explore --from @", "#..|...|.#."),
+        ("solve crash @", "2,1,.,0,-2"),
+        ("solve cash-nim @", "15,12,3"),
+        ("solve go @", "2x2"),
+        ("solve subset-sums @ --max-steps 100", "{2, 0.5, (1+sqrt(5))/2}"),
     ];
     let target = |(line, sample): (&'static str, &str)| {
         Target::new(line, sample, move |bytes| accepts(line, &String::from_utf8_lossy(bytes)))

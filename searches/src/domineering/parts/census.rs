@@ -5,12 +5,13 @@
 
 use std::collections::BTreeMap;
 
-use nimgrid_shared::{Estimate, Part, Plan, SearchError, Stage, Unit};
+use nimgrid_shared::{Estimate, Part, Plan, Stage, Unit};
 use serde::{Deserialize, Serialize};
 
 use super::table::{Finished, Tables, block_key};
 use super::{Find, Scope};
 use crate::domineering::kernel::{Bits, Shape};
+use crate::kit::planning::{require, task};
 use crate::kit::{Pool, Result};
 use crate::short_games::{Dyadic, Game, Games};
 
@@ -125,10 +126,9 @@ impl Census {
             shapes.iter().flat_map(|shape| shape.children(limits)).collect()
         };
         let run = self.run_length(state.findings.largest) as usize;
-        let smaller = match known.largest().chunks(run).nth(index as usize) {
-            Some(parents) => children(parents),
-            None if stage == 0 => vec![Shape::one_square()],
-            None => return Err(SearchError::damaged("the stage has no such unit")),
+        let smaller = match stage {
+            0 => vec![Shape::one_square()],
+            _ => children(task(known.largest().chunks(run), index)?),
         };
         let larger = if self.cells_after(stage) > 1 { children(&smaller) } else { Vec::new() };
         let shapes = [smaller, larger].concat();
@@ -168,9 +168,8 @@ impl Part for Census {
     type Cache = Cache;
 
     fn estimate(&self) -> Result<Estimate> {
-        if !(1..=LARGEST_RUN).contains(&self.run) {
-            return Err(SearchError::bad_input(format!("a run has 1 to {LARGEST_RUN} shapes")));
-        }
+        let is_valid = (1..=LARGEST_RUN).contains(&self.run);
+        require(is_valid, || format!("a run has 1 to {LARGEST_RUN} shapes"))?;
         self.scope.estimate()
     }
 

@@ -5,11 +5,12 @@
 
 use std::collections::BTreeSet;
 
-use nimgrid_shared::{Estimate, Part, Plan, SearchError, Stage, Unit};
+use nimgrid_shared::{Estimate, Part, Plan, Stage, Unit};
 use serde::{Deserialize, Serialize};
 
 use crate::domineering::kernel::{Bits, Evaluator, Shape, regions};
 use crate::domineering::rules::Grid;
+use crate::kit::planning::{require, task};
 use crate::kit::stored::{decode, encode};
 use crate::kit::wording::two_figures;
 use crate::kit::{Pool, Result};
@@ -72,15 +73,11 @@ impl Part for Strip {
 
     fn estimate(&self) -> Result<Estimate> {
         let log = 0.82 * self.n as f64 - 0.7;
-        if !(1..=LONGEST).contains(&self.n) {
-            return Err(SearchError::bad_input(match self.n {
-                0 => "strips count from 1".into(),
-                n => format!(
-                    "4x{n} has about {} positions; the limit is 4x{LONGEST}",
-                    two_figures(log)
-                ),
-            }));
-        }
+        require(self.n > 0, || "strips count from 1".into())?;
+        require(self.n <= LONGEST, || {
+            let (n, about) = (self.n, two_figures(log));
+            format!("4x{n} has about {about} positions; the limit is 4x{LONGEST}")
+        })?;
         let positions = 10_f64.powf(log);
         let memory = (90.0 * positions) as u64 + (60 << 20);
         let (size, seconds) = (positions as u128, 1e-5 * positions);
@@ -110,10 +107,8 @@ impl Part for Strip {
         cache.lend(|evaluator| {
             let games = &evaluator.games;
             if !is_second {
-                let shape = shapes.get(index as usize);
-                let shape =
-                    shape.ok_or_else(|| SearchError::damaged("the stage has no such unit"))?;
-                let value = evaluator.shape(*shape, &mut || unit.checkpoint_due().map(drop))?;
+                let shape = task(shapes, index)?;
+                let value = evaluator.shape(shape, &mut || unit.checkpoint_due().map(drop))?;
                 unit.publish(index, encode(&catalogue.write(catalogue.size(), games, &[value]))?)?;
                 return Ok(None);
             }

@@ -14,7 +14,7 @@ pub enum BadGrid {
     Empty,
     #[error("row {0}, column {1} of the grid: {2} is not . (free) or # (blocked)")]
     Character(usize, usize, String),
-    #[error("row {0} of the grid has {1} squares, but row 1 has {2}; fill it out with #")]
+    #[error("row {0} of the grid has length {1}, but row 1 has {2}; fill it out with #")]
     Ragged(usize, usize, usize),
     #[error("the grid is {0}x{1}, and the limit is {LONGEST_SIDE}x{LONGEST_SIDE}")]
     TooLarge(u128, u128),

@@ -2,6 +2,7 @@
 
 mod count;
 pub mod digraph;
+mod list;
 mod long_line;
 mod mistake;
 pub mod move_set;
@@ -12,6 +13,7 @@ pub mod text_file;
 mod typed;
 
 pub use self::count::{count, small_count};
+pub use self::list::items;
 pub use self::long_line::LongLine;
 pub use self::mistake::Mistake;
 pub use self::set_list::{EncodedList, ListedSet, SetList, SetListOptions};

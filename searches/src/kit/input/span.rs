@@ -51,6 +51,11 @@ impl Span {
         self.first..=self.last
     }
 
+    /// Each of its numbers with each of another's, in order.
+    pub(crate) fn pairs(self, other: Self) -> impl Iterator<Item = (u64, u64)> {
+        self.numbers().flat_map(move |first| other.numbers().map(move |second| (first, second)))
+    }
+
     /// What stands before and after the dots, if there are any.
     pub(crate) fn ends(text: &str) -> Option<(&str, &str)> {
         ["..=", "...", ".."].iter().find_map(|dots| text.split_once(dots))

@@ -36,8 +36,9 @@ fn solve<P: Part>(part: &P) -> (Vec<u8>, Recorder) {
     }
 }
 
+/// A unit with no memo, which never stops.
 #[derive(Default)]
-struct Recorder {
+pub struct Recorder {
     blocks: BTreeMap<u64, Bytes>,
     read: BTreeSet<u64>,
     published: Vec<Vec<u64>>,

@@ -5,7 +5,7 @@ mod layered;
 use nimgrid_shared::{BlockId, Bytes, Id, Local, Part, PartSpec, Results};
 use proptest::test_runner::{Config, RngSeed};
 
-pub use self::layered::check_layered;
+pub use self::layered::{Recorder, check_layered};
 use super::Result;
 use super::simd::{FORCED, VectorPath};
 
