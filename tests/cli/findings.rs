@@ -41,6 +41,9 @@ fn the_tables_extend_the_reference_values() {
     assert_agree(&table("nim")[..22], &reference("nim_records.csv"));
     let five_moves = reference("symmetric_five_move_records.csv");
     assert_agree(&table("five-moves")[..five_moves.len()], &five_moves);
+    let polyominoes = reference("domineering_cells.csv");
+    assert_agree(&table("domineering")[..polyominoes.len()], &polyominoes);
+    assert_agree(&table("go")[..9], &reference("go_scores.csv")[..9]);
 }
 
 #[test]
@@ -68,6 +71,14 @@ fn each_record_on_the_page_is_in_its_table_and_has_its_period() {
     }
 }
 
+#[test]
+fn each_count_of_packings_on_the_page_is_in_its_table() {
+    for row in [table("dyadic-3"), table("dyadic-4")].iter().flat_map(|rows| &rows[4..]) {
+        let cells = ["dimensions", "order", "packings", "root"].map(|column| &*row[column]);
+        assert!(page().contains(&format!("| {} |", cells.join(" | "))), "{cells:?}");
+    }
+}
+
 /// These are too long to be played here.
 #[test]
 fn each_five_move_record_on_the_page_is_in_its_table() {
@@ -91,7 +102,8 @@ fn the_divisor_games_have_the_digest_and_rows_given() {
 #[test]
 #[ignore = "takes minutes: make check-long"]
 fn the_findings_of_a_few_minutes_have_the_digests_and_rows_given() {
-    for name in ["cube", "explore", "five-moves", "tournament", "nim"] {
+    let smaller = ["crash", "cash-nim", "dreidel-2", "dreidel-3", "dyadic-3", "dyadic-4", "go"];
+    for name in ["cube", "explore", "five-moves", "tournament", "nim"].into_iter().chain(smaller) {
         assert_agree(&recompute(name), &table(name));
     }
 }
