@@ -87,10 +87,11 @@ fn every_page_works_in_chromium() {
     assert!(browser.sees("#jobs", "bar").lines().all(|line| !line.contains("periods")));
     browser.click("#jobs a", "bar");
     browser.sees("#table", "(2,3)");
-    browser.click(".download", "CSV");
-    assert_eq!(saved("bar-openings.csv"), sandbox.ok("results bar --format csv"));
+    // The board and the plot move the button down when they arrive.
     browser.sees("#verdict", "wins with (2,3)");
     browser.until("document.querySelector('#plot img')?.naturalWidth > 0");
+    browser.click(".download", "CSV");
+    assert_eq!(saved("bar-openings.csv"), sandbox.ok("results bar --format csv"));
     browser.click(".squares .wins", "");
     browser.sees("#verdict", "P-position");
     assert_eq!(browser.until("document.querySelector('#position').value"), "4,2,2");
