@@ -204,7 +204,8 @@ impl Game for Solve {
         let (row, [table, ..]) = (summary(&(region.clone(), totals)), tables());
         let [coins, outcome, loser, winner] = [1, 2, 3, 4].map(|column| &row[column]);
         let mut text = format!(
-            "The first player {outcome} the game of Nim.\nOf the {coins} coins, its loser takes {loser} and its winner {winner}.\n"
+            "The first player {outcome} the game of Nim.\n\
+             Of the {coins} coins, its loser takes {loser} and its winner {winner}.\n"
         );
         if totals.positions <= MOST_HELD && rules::coins(&region.heaps) > 0 {
             let mut local = Local::default();

@@ -132,7 +132,8 @@ impl Part for Region {
         require(positions <= MOST_POSITIONS && seconds <= MOST_SECONDS, || {
             let [about, time] = [positions, seconds].map(|size| two_figures(size.log10()));
             format!(
-                "these heaps need about {about} positions and {time} s; the limits are {MOST_POSITIONS:e} and {MOST_SECONDS:e}"
+                "these heaps need about {about} positions and {time} s; \
+                 the limits are {MOST_POSITIONS:e} and {MOST_SECONDS:e}"
             )
         })?;
         Ok(Estimate {
