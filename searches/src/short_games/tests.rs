@@ -253,6 +253,6 @@ fn a_bad_expression_is_refused_at_its_place() {
     }
     let many = Games::limited(10, u64::MAX).parse(&switches(15));
     assert!(many.unwrap_err().to_string().contains("over 10 canonical forms"));
-    let long = Games::limited(1000, 10).parse("*9 + *7");
+    let long = Games::limited(1000, 10).parse("^3*9 + v*7");
     assert!(long.unwrap_err().to_string().contains("over 10 comparisons"));
 }
