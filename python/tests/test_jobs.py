@@ -64,7 +64,7 @@ def test_bad_input_has_the_message_of_the_command_line(store, command, flags, li
 def test_other_mistakes_are_named(store):
     assert store.jobs() == []
     for attempt, words in [
-        (lambda: store.run("period"), "no search is called 'period'; try chomp"),
+        (lambda: store.run("period"), "no search is called 'period'; try cash-nim, chomp"),
         (lambda: store.job("hunt"), "there is no store"),
         (lambda: store.run("periods", max_move=[]), "max_move is empty"),
         (lambda: store.run("periods", max_move=3, name="-x"), "a name starts with"),
