@@ -5,6 +5,7 @@ use nimgrid_shared::{Explanation, Game, Replay, Results, Row, SearchError, Table
 
 use super::parts::Openings;
 use super::rules::{Board, EMPTY, WHITE};
+use crate::kit::input::sides;
 use crate::kit::planning::stored_or_quick;
 use crate::kit::replay::{Budget, judge};
 use crate::kit::wording::{quote, spaced};
@@ -91,9 +92,7 @@ impl Game for Solve {
     const NAME: &'static str = "go";
 
     fn explain(self, results: &dyn Results) -> Result<Explanation> {
-        let sides = self.board.split_once(['x', 'X', '×']);
-        let Some((Ok(rows), Ok(cols))) = sides.map(|(a, b)| (a.trim().parse(), b.trim().parse()))
-        else {
+        let Some((rows, cols)) = sides(&self.board) else {
             return Err(SearchError::bad_input(format!(
                 "{} is no board; write it as 1x7",
                 quote(&self.board)

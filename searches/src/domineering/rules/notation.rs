@@ -5,6 +5,7 @@ use std::str::FromStr;
 
 use super::{Grid, LONGEST_SIDE};
 use crate::kit::bad_input;
+use crate::kit::input::sides;
 use crate::kit::wording::quote;
 
 /// Why some text is not a grid.
@@ -33,9 +34,7 @@ impl FromStr for Grid {
             longest if longest > LONGEST_SIDE as u128 => Err(BadGrid::TooLarge(rows, cols)),
             _ => Ok(()),
         };
-        let sides = text.split_once(['x', 'X', '×']);
-        if let Some((Ok(rows), Ok(cols))) = sides.map(|(a, b)| (a.trim().parse(), b.trim().parse()))
-        {
+        if let Some((rows, cols)) = sides(text) {
             return check(rows, cols).map(|()| Self::empty(rows as usize, cols as usize));
         }
         let mut rows: Vec<Vec<bool>> = Vec::new();
