@@ -23,7 +23,12 @@ mod sharing;
 mod small_problems;
 mod tournament;
 
-type Group = fn() -> anyhow::Result<()>;
+use std::env;
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+
+type Group = fn() -> Result<()>;
 
 const GROUPS: &[(&str, Group)] = &[
     ("periods-sweep", periods::sweep),
@@ -72,13 +77,22 @@ const GROUPS: &[(&str, Group)] = &[
     ("sharing-export", sharing::export),
 ];
 
-fn main() -> anyhow::Result<()> {
-    let words: Vec<String> =
-        std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
-    for (name, group) in GROUPS {
+/// Names the one group that this process is to run.
+const GROUP_VARIABLE: &str = "NIMGRID_BENCH_GROUP";
+
+/// Each group gets a process of its own. A child's peak memory starts from its parent's, so one
+/// group's peak would otherwise show in the figures of all later ones.
+fn main() -> Result<()> {
+    if let Ok(own) = env::var(GROUP_VARIABLE) {
+        let (_, group) = GROUPS.iter().find(|(name, _)| *name == own).context("no such group")?;
+        return group();
+    }
+    let words: Vec<String> = env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+    for (name, _) in GROUPS {
         if words.is_empty() || words.iter().any(|word| name.contains(word)) {
             println!("\n{name}");
-            group()?;
+            let ended = Command::new(env::current_exe()?).env(GROUP_VARIABLE, name).status()?;
+            ensure!(ended.success(), "{name} failed");
         }
     }
     Ok(())
